@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <span>
+
+namespace limpid {
+
+using Bytes = std::span<std::byte>;
+using ConstBytes = std::span<const std::byte>;
+
+// User addresses are integers, since MPI adds offsets to MPI_BOTTOM, which is null.
+using Address = std::uintptr_t;
+
+inline Address AddressOf(const void* pointer) { return reinterpret_cast<Address>(pointer); }
+inline std::byte* PointerTo(Address address) { return reinterpret_cast<std::byte*>(address); }
+inline Bytes BytesAt(Address address, size_t size) { return {PointerTo(address), size}; }
+
+template <class T>
+ConstBytes BytesOf(const T& value) {
+  return std::as_bytes(std::span(&value, 1));
+}
+
+template <class T>
+Bytes WritableBytesOf(T& value) {
+  return std::as_writable_bytes(std::span(&value, 1));
+}
+
+// Unlike memcpy, takes the null pointer of an empty span.
+inline void CopyBytes(std::byte* to, ConstBytes from) {
+  if (!from.empty()) std::memcpy(to, from.data(), from.size());
+}
+
+template <class T>
+constexpr T RoundUp(T value, T multiple) {
+  return (value + multiple - 1) / multiple * multiple;
+}
+
+inline constexpr size_t kCacheLine = 64;
+
+// Uninitialized heap memory, whose pages cost nothing until they are touched.
+class ByteArray {
+ public:
+  ByteArray() = default;
+  explicit ByteArray(size_t size) : data_(size == 0 ? nullptr : new std::byte[size]), size_(size) {}
+  explicit ByteArray(ConstBytes contents) : ByteArray(contents.size()) {
+    CopyBytes(data(), contents);
+  }
+
+  std::byte* data() const { return data_.get(); }
+  size_t size() const { return size_; }
+  Bytes bytes() const { return {data(), size_}; }
+
+ private:
+  std::unique_ptr<std::byte[]> data_;
+  size_t size_ = 0;
+};
+
+}  // namespace limpid

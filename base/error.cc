@@ -1,0 +1,26 @@
+#include "base/error.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include "base/descriptor.h"
+
+namespace limpid {
+
+void FailWithErrno(std::string_view action) {
+  const int cause = errno;
+  Fail("cannot ", action, ": ", std::strerror(cause));
+}
+
+void PrintDiagnostic(std::string_view text) { WriteAll(STDERR_FILENO, text); }
+
+void Die(std::string_view cause) {
+  std::fflush(nullptr);
+  PrintDiagnostic(Cat("limpid: fatal: ", cause, "\n"));
+  _exit(1);
+}
+
+}  // namespace limpid

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+namespace limpid {
+
+// These types work between threads and, in shared memory, between processes. All-zero bytes are
+// their initial state.
+
+// Lets a thread sleep until another announces work. Ringing costs one load while nobody sleeps.
+//
+// The sleeper calls Arm, looks for work once more, and then calls Sleep. A ringer that puts no
+// fence between its work and Ring may miss an Arm of the same instant; the sleeper covers that
+// by letting a moment pass before its last look, and by a time-out.
+class Doorbell {
+ public:
+  using Ticket = uint32_t;
+
+  Ticket Arm() { return state_.fetch_or(kArmed) | kArmed; }
+
+  // Returns at once if the bell was rung since `ticket` was taken. A negative time is for ever.
+  void Sleep(Ticket ticket, int milliseconds);
+
+  void Ring() {
+    const uint32_t state = state_.load(std::memory_order_relaxed);
+    if ((state & kArmed) != 0) Wake(state);
+  }
+
+ private:
+  static constexpr uint32_t kArmed = 1;
+
+  void Wake(uint32_t state);
+
+  std::atomic<uint32_t> state_{0};  // Twice the number of rings, plus kArmed.
+};
+
+class Mutex {
+ public:
+  void lock() {
+    uint32_t expected = kFree;
+    if (!state_.compare_exchange_strong(expected, kHeld, std::memory_order_acquire)) LockSlowly();
+  }
+
+  void unlock() {
+    if (state_.exchange(kFree, std::memory_order_release) == kContended) WakeOne();
+  }
+
+ private:
+  static constexpr uint32_t kFree = 0;
+  static constexpr uint32_t kHeld = 1;
+  static constexpr uint32_t kContended = 2;
+
+  void LockSlowly();
+  void WakeOne();
+
+  std::atomic<uint32_t> state_{kFree};
+};
+
+// One step of a spin loop.
+inline void Relax() {
+#ifdef __x86_64__
+  __builtin_ia32_pause();
+#endif
+}
+
+}  // namespace limpid

@@ -1,0 +1,93 @@
+#include "base/text.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <numeric>
+
+namespace limpid {
+namespace {
+
+size_t EditDistance(std::string_view a, std::string_view b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 1; j <= b.size(); ++j) {
+      const size_t replace = diagonal + (letter == b[j - 1] ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replace, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+void TextPiece::AppendTo(std::string& out) const {
+  if (number_) {
+    out += std::to_string(*number_);
+  } else {
+    out += text_;
+  }
+}
+
+std::string CatPieces(std::initializer_list<TextPiece> pieces) {
+  std::string text;
+  for (const TextPiece& piece : pieces) piece.AppendTo(text);
+  return text;
+}
+
+std::string Hex(uint64_t value) {
+  std::array<char, 16> digits{};
+  const char* end = std::to_chars(digits.begin(), digits.end(), value, 16).ptr;
+  return Cat("0x", std::string_view(digits.data(), end));
+}
+
+std::string Plural(int64_t count, std::string_view noun) {
+  return Cat(count, " ", noun, count == 1 ? "" : "s");
+}
+
+std::string_view Trim(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  const size_t first = text.find_first_not_of(kSpace);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+}
+
+std::string Lowercase(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return lower;
+}
+
+std::vector<std::string_view> Split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  while (!text.empty()) {
+    const size_t end = std::min(text.find(separator), text.size());
+    const std::string_view piece = Trim(text.substr(0, end));
+    if (!piece.empty()) pieces.push_back(piece);
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return pieces;
+}
+
+std::optional<int64_t> ParseInteger(std::string_view text) {
+  int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || end != text.end()) return std::nullopt;
+  return value;
+}
+
+std::string_view Nearest(std::string_view word, std::span<const std::string_view> candidates) {
+  // A name that contains the word beats a short one that merely takes few edits.
+  const auto cost = [&](std::string_view candidate) {
+    const size_t distance = EditDistance(word, candidate);
+    return candidate.find(word) == std::string_view::npos ? 4 * distance : distance;
+  };
+  return *std::ranges::min_element(candidates, {}, cost);
+}
+
+}  // namespace limpid

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace limpid {
+
+// One argument of Cat: a string or an integer.
+class TextPiece {
+ public:
+  TextPiece(const char* text) : text_(text) {}
+  TextPiece(std::string_view text) : text_(text) {}
+  TextPiece(const std::string& text) : text_(text) {}
+  template <std::integral T>
+  TextPiece(T number) : number_(static_cast<int64_t>(number)) {}
+
+  void AppendTo(std::string& out) const;
+
+ private:
+  std::string_view text_;
+  std::optional<int64_t> number_;
+};
+
+std::string CatPieces(std::initializer_list<TextPiece> pieces);
+
+template <class... Pieces>
+std::string Cat(const Pieces&... pieces) {
+  return CatPieces({pieces...});
+}
+
+std::string Hex(uint64_t value);
+
+// "1 rank", "2 ranks".
+std::string Plural(int64_t count, std::string_view noun);
+
+std::string_view Trim(std::string_view text);
+std::string Lowercase(std::string_view text);
+
+// The non-empty pieces between separators, trimmed.
+std::vector<std::string_view> Split(std::string_view text, char separator);
+
+// The whole of `text` as a decimal number.
+std::optional<int64_t> ParseInteger(std::string_view text);
+
+// The candidate with the least edit distance from `word`.
+std::string_view Nearest(std::string_view word, std::span<const std::string_view> candidates);
+
+}  // namespace limpid

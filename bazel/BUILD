@@ -1,0 +1,23 @@
+package(default_visibility = ["//visibility:public"])
+
+# System libraries: their headers are on the compiler's own search path.
+cc_library(
+    name = "elf",
+    linkopts = ["-lelf"],
+)
+
+cc_library(
+    name = "gtest",
+    testonly = True,
+    linkopts = [
+        "-lgtest",
+        "-pthread",
+    ],
+)
+
+cc_library(
+    name = "gtest_main",
+    testonly = True,
+    linkopts = ["-lgtest_main"],
+    deps = [":gtest"],
+)

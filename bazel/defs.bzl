@@ -1,0 +1,47 @@
+"""Rules that compile the library twice in one build: optimized, and debug."""
+
+WARNINGS = ["-Wall", "-Wextra", "-Wshadow", "-Werror"]
+TOOL_COPTS = WARNINGS + ["-O2"]
+
+# Without contraction, both builds round floating-point reductions alike on every processor.
+_LIBRARY = WARNINGS + ["-fvisibility=hidden", "-fvisibility-inlines-hidden", "-ffp-contract=off", "-ffunction-sections"]
+
+# Valgrind reads all debug information at start-up, so the debug build has only line tables. Past
+# -O1 the compiler branches on padding in ways that Memcheck reports.
+_DEBUG = ["-O1", "-g1"]
+_OPTIMIZED = ["-O2", "-fvect-cost-model=cheap"]
+
+def debug_label(label):
+    """The debug twin of a limpid_library."""
+    if ":" not in label:
+        label += ":" + label.split("/")[-1]
+    return label + "_debug"
+
+def limpid_library(name, srcs = [], debug_srcs = [], deps = [], shared_deps = [], **kwargs):
+    """Defines `name` for the optimized build and `name_debug` for the debug build.
+
+    Args:
+      name: the optimized target.
+      srcs: sources of both builds.
+      debug_srcs: sources that the optimized build leaves out.
+      deps: other limpid_library targets, by their optimized names.
+      shared_deps: plain targets, the same for both builds.
+      **kwargs: passed to cc_library.
+    """
+    native.cc_library(
+        name = name,
+        srcs = srcs,
+        copts = _LIBRARY + _OPTIMIZED,
+        linkstatic = True,
+        deps = deps + shared_deps,
+        **kwargs
+    )
+    native.cc_library(
+        name = name + "_debug",
+        srcs = srcs + debug_srcs,
+        copts = _LIBRARY + _DEBUG,
+        defines = ["LIMPID_CHECKED"],
+        linkstatic = True,
+        deps = [debug_label(dep) for dep in deps] + shared_deps,
+        **kwargs
+    )

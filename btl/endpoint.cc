@@ -1,0 +1,31 @@
+#include "btl/endpoint.h"
+
+namespace limpid::btl {
+
+Endpoint::Endpoint(int peer, Transport& transport, bool peer_tracks_definedness, FragmentPool& pool,
+                   List<Endpoint>& backlogged)
+    : peer_(peer),
+      peer_tracks_definedness_(peer_tracks_definedness),
+      transport_(transport),
+      pool_(pool),
+      backlogged_(backlogged) {}
+
+std::byte* Endpoint::Enqueue(Tag tag, size_t size) {
+  backlog_.push_back({tag, Fragment(pool_, size)});
+  if (!link_.is_linked()) backlogged_.PushBack(link_);
+  return backlog_.back().fragment.data();
+}
+
+int Endpoint::DrainBacklog() {
+  int sent = 0;
+  for (; has_backlog(); ++sent) {
+    const Bytes bytes = backlog_.front().fragment.bytes();
+    const auto fill = [&](std::byte* to) { CopyBytes(to, bytes); };
+    if (!Transmit(backlog_.front().tag, bytes.size(), fill)) return sent;
+    backlog_.pop_front();
+  }
+  link_.Unlink();
+  return sent;
+}
+
+}  // namespace limpid::btl

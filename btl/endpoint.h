@@ -1,0 +1,89 @@
+#pragma once
+
+#include <list>
+
+#include "base/build.h"
+#include "base/list.h"
+#include "btl/fragment_pool.h"
+#include "btl/transport.h"
+#include "btl/wire.h"
+
+namespace limpid::btl {
+
+// The way to one peer. Fragments arrive in the order in which they were given to it, and with the
+// definedness that their bytes had here, if the peer can hold it. `fill(std::byte*)` writes exactly `size` bytes, at most
+// kMaxFragmentSize.
+class Endpoint : Pinned {
+ public:
+  Endpoint(int peer, Transport& transport, bool peer_tracks_definedness, FragmentPool& pool,
+           List<Endpoint>& backlogged);
+
+  bool has_backlog() const { return !backlog_.empty(); }
+
+  // Sends now or, if there is no room, does nothing and returns false.
+  template <class Fill>
+  bool TrySend(Tag tag, size_t size, const Fill& fill) {
+    return !has_backlog() && Transmit(tag, size, fill);
+  }
+
+  // Sends now or, if there is no room, in a later Network::Poll.
+  template <class Fill>
+  void Send(Tag tag, size_t size, const Fill& fill) {
+    if (!TrySend(tag, size, fill)) fill(Enqueue(tag, size));
+  }
+
+  template <WireFormat Header>
+  void Send(Tag tag, const Header& header) {
+    Send(tag, sizeof header, [&](std::byte* to) { WriteHeader(to, header); });
+  }
+
+  // Returns the number of fragments that left.
+  int DrainBacklog();
+
+ private:
+  struct Queued {
+    Tag tag;
+    Fragment fragment;
+  };
+
+  template <class Fill>
+  bool Transmit(Tag tag, size_t size, const Fill& fill) {
+    std::byte* record = transport_.Reserve(peer_, memchecker::Tracking() ? 2 * size : size);
+    if (record == nullptr) return false;
+    if (memchecker::Tracking()) {
+      const Fragment fragment(pool_, size);
+      fill(fragment.data());
+      CommitWithShadow(record, tag, fragment.bytes());
+    } else {
+      fill(record);
+      transport_.Commit(peer_, tag, size);
+    }
+    return true;
+  }
+
+  void CommitWithShadow(std::byte* record, Tag tag, ConstBytes fragment) {
+    size_t size = fragment.size();
+    if (!memchecker::IsDefined(fragment)) {
+      if (peer_tracks_definedness_) {
+        memchecker::ReadShadow(fragment, record + size);
+        tag |= kShadowFollows;
+        size *= 2;
+      }
+      memchecker::MarkDefined(fragment);
+    }
+    CopyBytes(record, fragment);
+    transport_.Commit(peer_, tag, size);
+  }
+
+  std::byte* Enqueue(Tag tag, size_t size);
+
+  const int peer_;
+  const bool peer_tracks_definedness_;
+  Transport& transport_;
+  FragmentPool& pool_;
+  std::list<Queued> backlog_;
+  List<Endpoint>& backlogged_;
+  Link<Endpoint> link_{this};
+};
+
+}  // namespace limpid::btl

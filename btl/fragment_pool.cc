@@ -1,0 +1,62 @@
+#include "btl/fragment_pool.h"
+
+#include "base/error.h"
+#include "btl/transport.h"
+#include "memchecker/pool_marks.h"
+#include "memchecker/shadow.h"
+
+namespace limpid::btl {
+namespace {
+
+constexpr size_t kSmallFragment = 256;
+constexpr size_t kBlocksPerSlab = 8;
+constexpr size_t kGap = kChecked ? memchecker::kRedZone : 0;
+
+}  // namespace
+
+Fragment::Fragment(FragmentPool& pool, size_t size) : pool_(&pool), bytes_(pool.Allocate(size)) {}
+
+Fragment::~Fragment() {
+  if (pool_ != nullptr) pool_->Release(bytes_);
+}
+
+FragmentPool::FragmentPool()
+    : classes_{{{kSmallFragment, {}}, {kMaxFragmentSize, {}}, {kMaxRecordSize, {}}}} {
+  if (memchecker::Tracking()) memchecker::PoolCreated(this);
+}
+
+FragmentPool::~FragmentPool() {
+  if (memchecker::Tracking()) memchecker::PoolDestroyed(this);
+}
+
+FragmentPool::SizeClass& FragmentPool::ClassFor(size_t size) {
+  for (SizeClass& size_class : classes_) {
+    if (size <= size_class.capacity) return size_class;
+  }
+  Fail("a fragment of ", size, " bytes is over the limit of ", kMaxRecordSize);
+}
+
+Bytes FragmentPool::Allocate(size_t size) {
+  SizeClass& size_class = ClassFor(size);
+  if (size_class.free.empty()) Grow(size_class);
+  const Bytes block(size_class.free.back(), size);
+  size_class.free.pop_back();
+  if (memchecker::Tracking()) memchecker::BlockAllocated(this, block);
+  return block;
+}
+
+void FragmentPool::Release(Bytes block) {
+  if (memchecker::Tracking()) memchecker::BlockReleased(this, block.data());
+  ClassFor(block.size()).free.push_back(block.data());
+}
+
+void FragmentPool::Grow(SizeClass& size_class) {
+  const size_t stride = kGap + size_class.capacity + kGap;
+  const Bytes slab = slabs_.emplace_back(kBlocksPerSlab * stride).bytes();
+  if (memchecker::Tracking()) memchecker::MarkNoAccess(slab);
+  for (size_t offset = kGap; offset < slab.size(); offset += stride) {
+    size_class.free.push_back(slab.data() + offset);
+  }
+}
+
+}  // namespace limpid::btl

@@ -1,0 +1,133 @@
+#include "btl/progress.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+
+#include "base/call_site.h"
+#include "base/clock.h"
+#include "base/library_lock.h"
+
+namespace limpid::btl {
+namespace {
+
+void Yield() {
+  const Unlocked unlocked;
+  sched_yield();
+}
+
+}  // namespace
+
+Progress::Progress(Network& network, const Job& job, const Parameters& parameters)
+    : network_(network), job_(job), post_(network.node().post(job.rank())) {
+  const std::string& setting = parameters.Text(Parameter::kYieldWhenIdle);
+  const bool crowded = setting == "auto" ? network.node().is_oversubscribed() : setting == "true";
+  // Spinning lasts some tens of microseconds, and yielding on a free core under a millisecond.
+  // Under Memcheck an answer is slow to come and each poll is dear, so sleeping is cheapest.
+  spins_ = crowded || memchecker::Tracking() ? 0 : 1000;
+  yields_ = memchecker::Tracking() ? 4 : crowded ? 100 : 1000;
+}
+
+bool Progress::Wait(FunctionRef<bool()> done, int64_t deadline) {
+  if (helper_) post_.attended.store(true, std::memory_order_relaxed);
+  bool finished = false;
+  int idle = 0;
+  Doorbell::Ticket ticket = 0;
+  while (true) {
+    if (network_.Poll() != 0) idle = 0;
+    finished = done();
+    if (finished || (deadline != kNoDeadline && Now() > deadline)) break;
+    const int overdue = idle++ - spins_ - yields_;
+    if (overdue < -yields_) {
+      Relax();
+    } else if (overdue < 0) {
+      Yield();
+    } else if (overdue % 2 == 0) {
+      ticket = post_.bell.Arm();
+      Yield();  // The moment that a ringer without a fence needs.
+    } else {
+      Sleep(ticket, overdue == 1, deadline);
+    }
+  }
+  if (helper_) HandOverToHelper();
+  return finished;
+}
+
+void Progress::Sleep(Doorbell::Ticket ticket, bool first_time, int64_t deadline) {
+  int64_t milliseconds = first_time ? 20 : 1000;
+  if (deadline != kNoDeadline) {
+    milliseconds = std::clamp<int64_t>((deadline - Now()) / kMillisecond + 1, 0, milliseconds);
+  }
+  if (!first_time) job_.RequireLauncher();
+  const Unlocked unlocked;
+  post_.bell.Sleep(ticket, static_cast<int>(milliseconds));
+}
+
+void Progress::PollPolitely() {
+  constexpr int kIdlePollsPerYield = 8;
+  if (network_.Poll() != 0) {
+    idle_polls_ = 0;
+  } else if (spins_ == 0 && ++idle_polls_ == kIdlePollsPerYield) {
+    idle_polls_ = 0;
+    Yield();
+  }
+}
+
+// While this thread waited, senders did not wake the helper.
+void Progress::HandOverToHelper() {
+  constexpr int kLastPolls = 4;
+  post_.attended.store(false);
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  for (int poll = 0; poll < kLastPolls; ++poll) {
+    if (network_.Poll() == 0) return;
+  }
+  post_.helper_bell.Ring();
+}
+
+void Progress::StartHelper() {
+  if (helper_) return;
+  LibraryLock::Enable();
+  // The program's signals are not for this thread.
+  sigset_t all;
+  sigset_t original;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &original);
+  pthread_t thread{};
+  const auto run = [](void* progress) -> void* {
+    static_cast<Progress*>(progress)->RunHelper();
+    return nullptr;
+  };
+  const int error = pthread_create(&thread, nullptr, run, this);
+  pthread_sigmask(SIG_SETMASK, &original, nullptr);
+  errno = error;
+  if (error != 0) FailWithErrno("start the helper thread");
+  helper_ = thread;
+}
+
+void Progress::StopHelper() {
+  if (!helper_) return;
+  stopping_ = true;
+  post_.helper_bell.Ring();
+  const pthread_t thread = *helper_;
+  helper_.reset();
+  const Unlocked unlocked;
+  pthread_join(thread, nullptr);
+}
+
+void Progress::RunHelper() {
+  constexpr int kSleepMilliseconds = 250;  // Covers a ring that missed the Arm.
+  current_call = {"progress", nullptr, nullptr};
+  LibraryLock::Acquire();
+  while (!stopping_) {
+    const Doorbell::Ticket ticket = post_.helper_bell.Arm();
+    const bool busy = network_.Poll() != 0;
+    if (busy) post_.bell.Ring();  // The main thread may be asleep, waiting for what just came.
+    const Unlocked unlocked;
+    if (!busy) post_.helper_bell.Sleep(ticket, kSleepMilliseconds);
+  }
+  LibraryLock::Release();
+}
+
+}  // namespace limpid::btl

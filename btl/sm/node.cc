@@ -1,0 +1,157 @@
+#include "btl/sm/node.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <bit>
+
+#include "base/build.h"
+#include "base/error.h"
+#include "base/launch_protocol.h"
+#include "btl/sm/cross_memory_copy.h"
+#include "memchecker/shadow.h"
+
+namespace limpid::btl::sm {
+
+struct alignas(kCacheLine) Node::Header {
+  std::atomic<uint64_t> allocated;
+  std::array<std::atomic<uint64_t>, CPU_SETSIZE / 64> processors;  // That any rank may run on.
+};
+
+Node::Node(Job& job, const Parameters& parameters)
+    : rank_(job.rank()),
+      size_(job.size()),
+      ring_size_(RoundUp<size_t>(parameters.Size(Parameter::kRingSize), PageSize())),
+      attach_(size_) {
+  OpenFile(job);
+  const size_t per_rank = sizeof(Post) + words_per_set() * sizeof(uint64_t);
+  control_ = Map(0, RoundUp(sizeof(Header) + size_ * per_rank, PageSize()));
+  GrowTo(RingOffset(0, size_));
+  header_ = reinterpret_cast<Header*>(control_.data());
+  posts_ = reinterpret_cast<Post*>(header_ + 1);
+  Introduce(job, parameters);
+  job.Barrier();
+  RequireLikeRankZero();
+  int processors = 0;
+  for (const auto& word : header_->processors) processors += std::popcount(word.load());
+  oversubscribed_ = size_ > processors;
+}
+
+// Our launcher passes the file down. Under another, rank 0 makes it and the rest open rank 0's.
+void Node::OpenFile(Job& job) {
+  file_ = TakeInheritedDescriptor(launch::kSharedMemoryDescriptor);
+  if (file_.is_open()) return;
+  if (rank_ == 0) {
+    file_ = Descriptor(memfd_create("limpid", MFD_CLOEXEC));
+    if (!file_.is_open()) FailWithErrno("create shared memory");
+    if (size_ == 1) return;
+    job.Put("limpid-host", HostName());
+    job.Put("limpid-memory", Cat("/proc/", getpid(), "/fd/", file_.get()));
+  }
+  job.Barrier();
+  if (rank_ == 0) return;
+  if (const std::string host = job.Get("limpid-host"); host != HostName()) {
+    Fail("rank ", rank_, " is on ", HostName(), " and rank 0 on ", host,
+         ", but all ranks must be on one host");
+  }
+  const std::string path = job.Get("limpid-memory");
+  file_ = Descriptor(open(path.c_str(), O_RDWR | O_CLOEXEC));
+  if (!file_.is_open()) FailWithErrno(Cat("open the shared memory of rank 0, ", path));
+}
+
+void Node::GrowTo(uint64_t size) {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) {
+    Fail("shared memory needs a sparse file of ", size, " bytes, but the limit on file size is ",
+         limit.rlim_cur, "; raise it with ulimit -f");
+  }
+  // Unlike ftruncate, this never shrinks what another rank has just grown.
+  if (fallocate(file_.get(), 0, static_cast<off_t>(size - 1), 1) != 0) {
+    FailWithErrno("grow shared memory");
+  }
+}
+
+void Node::Introduce(const Job& job, const Parameters& parameters) {
+  Card& card = post(rank_).card;
+  Cat(kVersion, " (", kBuildName, " build)").copy(card.library.data(), card.library.size() - 1);
+  card.ring_size = ring_size_;
+  card.own_address = AddressOf(&card);
+  card.process = getpid();
+  card.tracks_definedness = memchecker::Tracking();
+  card.allows_attach = !memchecker::Tracking() && parameters.Text(Parameter::kSingleCopy) == "cma";
+  // Where Yama restricts attaching, this admits the launcher's descendants and nobody else.
+  if (card.allows_attach && size_ > 1) prctl(PR_SET_PTRACER, job.launcher_process(), 0, 0, 0);
+
+  cpu_set_t allowed{};
+  sched_getaffinity(0, sizeof allowed, &allowed);
+  const auto words = std::bit_cast<std::array<uint64_t, CPU_SETSIZE / 64>>(allowed);
+  for (size_t i = 0; i < words.size(); ++i) header_->processors[i] |= words[i];
+}
+
+void Node::RequireLikeRankZero() const {
+  const Card& mine = post(rank_).card;
+  const Card& first = post(0).card;
+  if (mine.library != first.library) {
+    Fail("rank ", rank_, " runs Limpid ", mine.library.data(), ", but rank 0 runs ",
+         first.library.data(), "; all ranks need the same library");
+  }
+  if (mine.ring_size != first.ring_size) {
+    Fail("btl_sm_ring_size is ", mine.ring_size, " on rank ", rank_, ", but ", first.ring_size,
+         " on rank 0; all ranks need the same value");
+  }
+}
+
+void Node::WakeEvenOutsideLibrary(int rank) const {
+  std::atomic_thread_fence(std::memory_order_seq_cst);  // Pairs with the end of a wait.
+  Wake(rank);
+  if (!post(rank).attended.load()) post(rank).helper_bell.Ring();
+}
+
+std::span<std::atomic<uint64_t>> Node::senders(int rank) const {
+  auto* sets = reinterpret_cast<std::atomic<uint64_t>*>(posts_ + size_);
+  return {sets + rank * words_per_set(), words_per_set()};
+}
+
+uint64_t Node::RingOffset(int sender, int receiver) const {
+  return control_.size() + (static_cast<uint64_t>(receiver) * size_ + sender) * ring_size_;
+}
+
+Mapping Node::MapRing(int sender, int receiver) const {
+  return Map(RingOffset(sender, receiver), ring_size_);
+}
+
+Mapping Node::MapInboundRings() const { return Map(RingOffset(0, rank_), size_ * ring_size_); }
+
+uint64_t Node::Allocate(size_t size) {
+  const uint64_t offset = RingOffset(0, size_) + header_->allocated.fetch_add(size);
+  GrowTo(offset + size);
+  return offset;
+}
+
+void Node::Free(uint64_t offset, size_t size) {
+  fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
+            static_cast<off_t>(size));
+}
+
+bool Node::CanAttach(int rank) {
+  if (attach_[rank] == Attach::kUntried) {
+    const Card& card = post(rank).card;
+    bool works = card.allows_attach && post(rank_).card.allows_attach;
+    if (works) {
+      // In another PID namespace the number is some other process, hence the comparison.
+      Card copy{};
+      CrossMemoryCopy probe(card.process, CrossMemoryCopy::Direction::kRead);
+      probe.Add(WritableBytesOf(copy), card.own_address);
+      works = probe.Finish() && copy.own_address == card.own_address &&
+              copy.process == card.process && (rank == rank_ || card.process != getpid());
+    }
+    attach_[rank] = works ? Attach::kWorks : Attach::kFails;
+  }
+  return attach_[rank] == Attach::kWorks;
+}
+
+}  // namespace limpid::btl::sm

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <vector>
+
+#include "base/bytes.h"
+#include "base/descriptor.h"
+#include "base/futex.h"
+#include "base/job.h"
+#include "base/parameters.h"
+
+namespace limpid::btl::sm {
+
+// What the ranks of a host share: one anonymous file that holds a post for each rank, then the
+// rings, then whatever is allocated later. Its pages cost memory only once they are touched, and
+// it vanishes with the last rank.
+class Node : Pinned {
+ public:
+  // Written once, before the start-up barrier.
+  struct Card {
+    std::array<char, 48> library;
+    uint64_t ring_size;
+    Address own_address;  // Where the card is in its rank, to try cross-memory attach on.
+    pid_t process;
+    bool tracks_definedness;
+    bool allows_attach;
+  };
+
+  struct Post {
+    Card card;
+    alignas(kCacheLine) Doorbell bell;
+    std::atomic<bool> has_new_sender;
+    alignas(kCacheLine) Doorbell helper_bell;
+    std::atomic<bool> attended;  // A thread is waiting in the library, so the helper may sleep on.
+  };
+
+  // Collective over the job.
+  Node(Job& job, const Parameters& parameters);
+
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  bool is_oversubscribed() const { return oversubscribed_; }
+  Post& post(int rank) const { return posts_[rank]; }
+
+  void Wake(int rank) const { post(rank).bell.Ring(); }
+  void WakeEvenOutsideLibrary(int rank) const;
+
+  // The ranks that have newly opened their ring to `rank`, a bit each.
+  std::span<std::atomic<uint64_t>> senders(int rank) const;
+  size_t ring_size() const { return ring_size_; }
+  Mapping MapRing(int sender, int receiver) const;
+  Mapping MapInboundRings() const;
+
+  // Zeroed memory that any rank can Map, named by its offset. Sizes are multiples of a page.
+  uint64_t Allocate(size_t size);
+  void Free(uint64_t offset, size_t size);
+  Mapping Map(uint64_t offset, size_t size) const { return {file_, offset, size}; }
+
+  // Whether CrossMemoryCopy works with `rank`. Never if either side is under Memcheck, which
+  // cannot see such a copy.
+  bool CanAttach(int rank);
+
+ private:
+  struct Header;
+  enum class Attach : uint8_t { kUntried, kWorks, kFails };
+
+  void OpenFile(Job& job);
+  void GrowTo(uint64_t size);
+  void Introduce(const Job& job, const Parameters& parameters);
+  void RequireLikeRankZero() const;
+  uint64_t RingOffset(int sender, int receiver) const;
+  size_t words_per_set() const { return (size_ + 63) / 64; }
+
+  const int rank_;
+  const int size_;
+  const size_t ring_size_;
+  Descriptor file_;
+  Mapping control_;
+  Header* header_ = nullptr;
+  Post* posts_ = nullptr;
+  bool oversubscribed_ = false;
+  std::vector<Attach> attach_;
+};
+
+}  // namespace limpid::btl::sm

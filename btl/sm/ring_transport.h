@@ -1,0 +1,42 @@
+#pragma once
+
+#include <vector>
+
+#include "btl/sm/node.h"
+#include "btl/sm/ring.h"
+#include "btl/transport.h"
+
+namespace limpid::btl::sm {
+
+// Carries records between the ranks of a host, on one ring for each ordered pair. A ring is
+// mapped, touched and polled only after its first record.
+class RingTransport final : public Transport {
+ public:
+  explicit RingTransport(Node& node);
+
+  std::byte* Reserve(int peer, size_t size) override;
+  void Commit(int peer, Tag tag, size_t size) override;
+  int Poll(RecordSink& sink) override;
+
+ private:
+  struct Outbound {
+    Mapping memory;
+    RingWriter writer;
+  };
+
+  struct Inbound {
+    int sender;
+    RingReader reader;
+  };
+
+  void Open(int peer);
+  void AdmitNewSenders();
+
+  Node& node_;
+  Node::Post& post_;
+  Mapping inbound_memory_;
+  std::vector<Outbound> outbound_;
+  std::vector<Inbound> inbound_;
+};
+
+}  // namespace limpid::btl::sm

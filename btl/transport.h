@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "base/bytes.h"
+#include "base/pinned.h"
+
+namespace limpid::btl {
+
+// Selects the listener that a fragment goes to.
+using Tag = uint8_t;
+
+// A fragment with this bit in its tag is handled even if its receiver is outside the library,
+// provided that the receiver has started its helper thread.
+inline constexpr Tag kUrgent = 0x40;
+
+// Belongs to Endpoint: the record's second half is the shadow of its first.
+inline constexpr Tag kShadowFollows = 0x80;
+
+// 8 KiB of payload and room for headers.
+inline constexpr size_t kMaxFragmentSize = 8192 + 128;
+inline constexpr size_t kMaxRecordSize = 2 * kMaxFragmentSize;
+
+class RecordSink {
+ public:
+  // `record` is the transport's again after this call, which may send but never polls.
+  virtual void OnRecord(int source, Tag tag, ConstBytes record) = 0;
+
+ protected:
+  ~RecordSink() = default;
+};
+
+// Carries records between ranks: whole, once, and in order for each pair. No call blocks. Records
+// hold only defined bytes, so a transport needs to know nothing of Valgrind.
+class Transport : Pinned {
+ public:
+  virtual ~Transport() = default;
+
+  // Room for a record of up to `size` bytes, 8-byte aligned; the next call must be Commit. Null if
+  // there is none yet; then this rank's doorbell rings once there may be.
+  virtual std::byte* Reserve(int peer, size_t size) = 0;
+
+  // Sends the first `size` reserved bytes and wakes the peer. They arrive without further calls.
+  virtual void Commit(int peer, Tag tag, size_t size) = 0;
+
+  // Hands over a bounded number of records, and returns how many.
+  virtual int Poll(RecordSink& sink) = 0;
+};
+
+}  // namespace limpid::btl

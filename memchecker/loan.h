@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "base/bytes.h"
+#include "base/call_site.h"
+#include "base/pinned.h"
+#include "memchecker/footprint.h"
+#include "memchecker/lifetime.h"
+
+// User memory that an operation borrows. Library buffers are never lent: their callbacks run
+// before the user learns of completion. An operation that outlives its call works on a private
+// stand-in, so progress never touches lent memory and no report depends on timing.
+namespace limpid::memchecker {
+
+enum class Term : uint8_t {
+  kThisCall,  // The program cannot run before the operation ends.
+  kPending,
+};
+
+class Loan : Pinned {
+ public:
+  // If it has one, the operation uses the packed stand-in instead of the user's memory.
+  bool has_stand_in() const { return stand_in_.size() != 0; }
+  Bytes stand_in() const { return stand_in_.bytes(); }
+
+ protected:
+  // Has Valgrind report a footprint that is not all addressable. `footprint` outlives the loan.
+  Loan(const Footprint& footprint, Term term);
+  ~Loan() = default;
+
+  void CopyToStandIn();
+
+  // Reports memory that is gone.
+  bool IsStillAlive() const;
+  void ReportGone(Lifetime::State state) const;
+
+  const Footprint& footprint_;
+  const CallSite posted_ = current_call;
+  const bool addressable_;
+  Address first_byte_ = 0;
+  std::optional<Lifetime> lifetime_;  // Set while the loan is pending and sound.
+  ByteArray stand_in_;
+};
+
+// Memory that an operation reads. It stays readable, and may overlap other read loans.
+class ReadLoan : public Loan {
+ public:
+  ReadLoan(const Footprint& footprint, Term term);
+
+  // For data whose definedness will not reach the place where it is used.
+  void RequireDefined() const;
+
+  // Reports any change since the loan began. Without this call, the loan just lapses.
+  void Return();
+
+  // Makes Return check nothing.
+  void Waive() { lifetime_.reset(); }
+};
+
+// Memory that an operation writes. Until Deliver(), any access by the program is an error.
+class WriteLoan : public Loan {
+ public:
+  WriteLoan(const Footprint& footprint, Term term);
+  ~WriteLoan() { Deliver(0); }
+
+  // Ends the loan. The first `size` packed bytes are new; the rest is as it was, defined or not.
+  void Deliver(size_t size);
+
+ private:
+  void Poison();
+  void Unpoison();
+
+  bool delivered_ = false;
+  bool poisoned_ = false;
+  bool was_defined_ = false;
+  std::optional<uintptr_t> description_;
+};
+
+}  // namespace limpid::memchecker

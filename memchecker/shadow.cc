@@ -1,0 +1,89 @@
+#include "memchecker/shadow.h"
+
+#include <valgrind/memcheck.h>
+
+#include <algorithm>
+#include <array>
+
+namespace limpid::memchecker {
+namespace {
+
+// A client request costs as much as reading the shadow of about this many bytes. Reading takes one
+// request; asking takes three.
+constexpr size_t kSmall = 64;
+
+bool TryReadShadow(ConstBytes bytes, std::byte* bits) {
+  constexpr unsigned kSuccess = 1;
+  return VALGRIND_GET_VBITS(bytes.data(), bits, bytes.size()) == kSuccess;
+}
+
+// Valgrind's other tools ignore Memcheck's requests.
+bool DetectMemcheck() {
+  const int probe = 0;
+  std::array<std::byte, sizeof probe> bits{};
+  return TryReadShadow(BytesOf(probe), bits.data());
+}
+
+}  // namespace
+
+const bool kUnderMemcheck = DetectMemcheck();
+
+bool IsDefined(ConstBytes bytes) {
+  if (bytes.size() <= kSmall) {
+    std::array<uint64_t, kSmall / sizeof(uint64_t)> bits{};
+    return TryReadShadow(bytes, WritableBytesOf(bits).data()) &&
+           std::ranges::all_of(bits, [](uint64_t word) { return word == 0; });
+  }
+  VALGRIND_DISABLE_ERROR_REPORTING;
+  const Address first_undefined = VALGRIND_CHECK_MEM_IS_DEFINED(bytes.data(), bytes.size());
+  VALGRIND_ENABLE_ERROR_REPORTING;
+  return first_undefined == 0 && bytes.data() != nullptr;
+}
+
+size_t AddressablePrefix(ConstBytes bytes) {
+  if (bytes.data() == nullptr) return 0;  // The request below gives address 0 for "none".
+  std::array<std::byte, kSmall> bits;
+  if (bytes.size() <= kSmall && TryReadShadow(bytes, bits.data())) return bytes.size();
+  VALGRIND_DISABLE_ERROR_REPORTING;
+  const Address first_bad = VALGRIND_CHECK_MEM_IS_ADDRESSABLE(bytes.data(), bytes.size());
+  VALGRIND_ENABLE_ERROR_REPORTING;
+  return first_bad == 0 ? bytes.size() : first_bad - AddressOf(bytes.data());
+}
+
+bool RequireDefined(ConstBytes bytes) {
+  return VALGRIND_CHECK_MEM_IS_DEFINED(bytes.data(), bytes.size()) == 0;
+}
+
+bool RequireAddressable(ConstBytes bytes) {
+  return VALGRIND_CHECK_MEM_IS_ADDRESSABLE(bytes.data(), bytes.size()) == 0;
+}
+
+void RequireDefinedArgument(Bytes copy) {
+  if (VALGRIND_CHECK_MEM_IS_DEFINED(copy.data(), copy.size()) != 0) MarkDefined(copy);
+}
+
+void MarkDefined(ConstBytes bytes) { VALGRIND_MAKE_MEM_DEFINED(bytes.data(), bytes.size()); }
+void MarkUndefined(ConstBytes bytes) { VALGRIND_MAKE_MEM_UNDEFINED(bytes.data(), bytes.size()); }
+void MarkNoAccess(ConstBytes bytes) { VALGRIND_MAKE_MEM_NOACCESS(bytes.data(), bytes.size()); }
+
+void MarkSharedMemoryDefined(ConstBytes bytes) {
+  if (!IsDefined(bytes)) VALGRIND_MAKE_MEM_DEFINED_IF_ADDRESSABLE(bytes.data(), bytes.size());
+}
+
+void ReadShadow(ConstBytes bytes, std::byte* bits) { TryReadShadow(bytes, bits); }
+
+void WriteShadow(ConstBytes bytes, const std::byte* bits) {
+  MarkUndefined(bytes);  // Setting bits records no origin; this does.
+  (void)VALGRIND_SET_VBITS(bytes.data(), bits, bytes.size());
+}
+
+void ClaimOrigin(ConstBytes bytes) {
+  std::array<std::byte, 4096> bits;
+  if (IsDefined(bytes)) return;
+  for (size_t done = 0; done < bytes.size(); done += bits.size()) {
+    const ConstBytes part = bytes.subspan(done, std::min(bits.size(), bytes.size() - done));
+    if (!IsDefined(part) && TryReadShadow(part, bits.data())) WriteShadow(part, bits.data());
+  }
+}
+
+}  // namespace limpid::memchecker

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+
+#include "base/build.h"
+#include "base/bytes.h"
+
+// Memcheck's view of this process's memory. Call the functions below only if Tracking().
+namespace limpid::memchecker {
+
+extern const bool kUnderMemcheck;
+
+// Whether Memcheck watches this process. A constant false in the optimized build.
+[[gnu::always_inline]] inline bool Tracking() {
+  if constexpr (kChecked) return kUnderMemcheck;
+  return false;
+}
+
+// Questions, which report nothing.
+bool IsDefined(ConstBytes bytes);
+size_t AddressablePrefix(ConstBytes bytes);
+inline bool IsAddressable(ConstBytes bytes) { return AddressablePrefix(bytes) == bytes.size(); }
+
+// Demands, which Valgrind reports if they are not met. They return whether they were.
+bool RequireDefined(ConstBytes bytes);
+bool RequireAddressable(ConstBytes bytes);
+
+// Reports the library's own copy of an argument if it is undefined, and then defines it, so that
+// one mistake makes one report.
+void RequireDefinedArgument(Bytes copy);
+
+void MarkDefined(ConstBytes bytes);
+void MarkUndefined(ConstBytes bytes);
+void MarkNoAccess(ConstBytes bytes);
+
+// For memory that other processes write: they leave its shadow stale. Lent bytes stay lent.
+void MarkSharedMemoryDefined(ConstBytes bytes);
+
+// Shadow bits mirror the data bit for bit; a set bit is undefined.
+void ReadShadow(ConstBytes bytes, std::byte* bits);
+void WriteShadow(ConstBytes bytes, const std::byte* bits);
+
+// Makes the current stack the origin that --track-origins gives for the undefined bytes.
+void ClaimOrigin(ConstBytes bytes);
+
+}  // namespace limpid::memchecker

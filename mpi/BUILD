@@ -1,0 +1,8 @@
+package_group(
+    name = "clients",
+    packages = [
+        "//mpi/...",
+        "//osc",
+        "//tests/...",
+    ],
+)

@@ -1,0 +1,81 @@
+#include "mpi/api/arguments.h"
+
+namespace limpid::mpi {
+namespace {
+
+// With a count of 0 programs often pass no datatype.
+Datatype& TypeFor(Count count, MPI_Datatype handle, const char* name) {
+  handle = arg::Value(handle, name);
+  if (count == 0 && handle == MPI_DATATYPE_NULL) return Datatype::Byte();
+  return arg::CommittedType(Resolve<Datatype>(handle, name), name);
+}
+
+Buffer MakeBuffer(const void* base, const char* name, Count offset, Count count, Datatype& type) {
+  const Address address = arg::Value(AddressOf(base), name);
+  if (address == AddressOf(MPI_IN_PLACE) && count != 0) {
+    RaiseArgument(MPI_ERR_BUFFER, name, "is MPI_IN_PLACE, which is not allowed here");
+  }
+  // A null pointer is also MPI_BOTTOM, which goes with a datatype of absolute addresses.
+  constexpr Count kLowestAddress = 4096;
+  if (CheckedProduct(count, type.size()) != 0 && address == 0 &&
+      CheckedSum(offset, type.true_bounds().low) < kLowestAddress) {
+    RaiseArgument(MPI_ERR_BUFFER, name, "is a null pointer");
+  }
+  CheckedProduct(count, type.extent());
+  return {address + offset, count, type};
+}
+
+}  // namespace
+
+std::vector<Count> IntegerArray::Read(const char* name, Count length) const {
+  if (wide_ != nullptr) {
+    const std::span<const Count> values = arg::Array(wide_, name, length);
+    return {values.begin(), values.end()};
+  }
+  const std::span<const int> values = arg::Array(narrow_, name, length);
+  return {values.begin(), values.end()};
+}
+
+Buffer BufferArgument::CheckTimes(Count copies) const {
+  const Count each = arg::ElementCount(count, count_name);
+  Datatype& type = TypeFor(each, datatype, datatype_name);
+  if (copies == 0) return {0, 0, type};
+  return MakeBuffer(address, address_name, 0, CheckedProduct(each, copies), type);
+}
+
+std::vector<Buffer> BlocksArgument::Check(int ranks) const {
+  const std::vector<Count> lengths = arg::Counts(counts, counts_name, ranks);
+  const std::vector<Count> offsets = displacements.Read(displacements_name, ranks);
+  const MPI_Datatype* handles = &arg::Out(datatypes, datatypes_name);
+  std::vector<Buffer> blocks;
+  blocks.reserve(ranks);
+  for (int rank = 0; rank < ranks; ++rank) {
+    Datatype& type = TypeFor(lengths[rank], handles[has_type_per_rank ? rank : 0], datatypes_name);
+    const Count offset = CheckedProduct(offsets[rank], has_type_per_rank ? 1 : type.extent());
+    blocks.push_back(MakeBuffer(address, address_name, offset, lengths[rank], type));
+  }
+  return blocks;
+}
+
+namespace arg {
+
+void RaiseNoSuchRank(int error_class, int rank, const char* name, const ErrorScope& scope, int size) {
+  RaiseArgument(error_class, name, "is ", rank, ", but ", scope.Describe(), " has ",
+                Plural(size, "rank"));
+}
+
+Datatype& CommittedType(Datatype& type, const char* name) {
+  if (!type.committed) RaiseArgument(MPI_ERR_TYPE, name, "is not committed; call MPI_Type_commit");
+  return type;
+}
+
+std::vector<Count> Counts(IntegerArray array, const char* name, Count length) {
+  std::vector<Count> counts = array.Read(name, length);
+  for (size_t i = 0; i < counts.size(); ++i) {
+    if (counts[i] < 0) ElementCount(counts[i], Cat(name, "[", i, "]").c_str());
+  }
+  return counts;
+}
+
+}  // namespace arg
+}  // namespace limpid::mpi

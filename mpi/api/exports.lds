@@ -1,0 +1,4 @@
+{
+  global: MPI_*; PMPI_*;
+  local: *;
+};

@@ -1,0 +1,128 @@
+"""Writes mpi.h, the declarations of the bodies, or the entry points, to standard output."""
+
+import argparse
+from pathlib import Path
+
+from arguments import arguments, checking_order
+from kinds import KINDS, c_name, c_prototype
+from table import Constant, Function, read_chapter, read_constants
+
+NOTICE = "/* Generated from the API table. */"
+ENUMERATED = ("MPI_T_cb_safety", "MPI_T_source_order")
+
+
+def _macro(constant: Constant) -> str:
+    if constant.c_type == "int":
+        value = f"({constant.value})" if constant.value < 0 else str(constant.value)
+    else:
+        value = f"(({constant.c_type}){constant.value})"
+    return f"#define {constant.name} {value}"
+
+
+def _constants(sections: dict[str, list[Constant]]) -> str:
+    lines = []
+    for heading, constants in sections.items():
+        lines += [f"/* {heading} */", *(_macro(c) for c in constants if c.c_type not in ENUMERATED)]
+        lines.append("")
+    for name in ENUMERATED:
+        members = [c for constants in sections.values() for c in constants if c.c_type == name]
+        body = ",\n".join(f"  {c.name} = {c.value}" for c in members)
+        lines.append(f"typedef enum {name} {{\n{body}\n}} {name};")
+    return "\n".join(lines)
+
+
+def public_header(template: Path, constants: Path, functions: list[Function]) -> str:
+    prototypes = [
+        c_prototype(function, large, prefix) + ";"
+        for prefix in ("", "P")
+        for function in functions
+        for large in function.forms()
+    ]
+    text = template.read_text().replace("@CONSTANTS@", _constants(read_constants(constants)))
+    return text.replace("@FUNCTIONS@", "\n".join(prototypes))
+
+
+def body_declarations(functions: list[Function]) -> str:
+    lines = [NOTICE, "#pragma once", '#include "mpi/api/vocabulary.h"', "namespace limpid::api {"]
+    for function in functions:
+        if not function.flags & {"unsupported", "cast"}:
+            passed = [a for a in arguments(function, large=True) if a.passed]
+            parameters = ", ".join(f"{a.body_type} {a.name}" for a in passed)
+            result = KINDS[function.result].c_type if function.result else "void"
+            lines.append(f"{result} {function.name}({parameters});")
+    return "\n".join([*lines, "}  // namespace limpid::api"])
+
+
+def _error_scope(function: Function) -> str:
+    scope = function.first_of("comm", "win")
+    if not scope:
+        return "nullptr"
+    cpp_class = KINDS[scope.kind].body_type.rstrip("&")
+    address = f"&{scope.name}" if scope.direction == "in" else scope.name
+    return f"arg::FindQuietly<{cpp_class}>({address})"
+
+
+def _checked_call(function: Function, large: bool) -> list[str]:
+    converted = arguments(function, large)
+    lines = [] if "anytime" in function.flags else ["mpi::RequireRunning();"]
+    for argument in checking_order(function, converted):
+        lines.append(f"[[maybe_unused]] auto&& {argument.name}_arg = {argument.expression};")
+    passed = [f"{argument.name}_arg" for argument in converted if argument.passed]
+    return [*lines, f"api::{function.name}({', '.join(passed)});", "return MPI_SUCCESS;"]
+
+
+def _entry_body(function: Function, large: bool) -> list[str]:
+    names = ", ".join(p.name for p in function.parameters)
+    if "cast" in function.flags:
+        return [f"return mpi::HandleCast<{KINDS[function.result or 'int'].c_type}>({names});"]
+    if function.result:
+        return [f"return api::{function.name}({names});"]
+    call = f'mpi::Call call("{c_name(function, large)}", __builtin_return_address(0));'
+    if "unsupported" in function.flags:
+        if function.name.startswith("T_"):  # The tool interface never calls an error handler.
+            return [call, "return call.Unsupported();"]
+        return [call, f"return call.Unsupported({_error_scope(function)});"]
+    return [
+        call,
+        "try {",
+        *(f"  {line}" for line in _checked_call(function, large)),
+        "} catch (...) {",
+        "  call.CaptureError();",
+        "}",
+        f"return call.Fail({_error_scope(function)});",
+    ]
+
+
+def entry_points(includes: list[str], functions: list[Function]) -> str:
+    lines = [NOTICE, *(f'#include "{header}"' for header in includes)]
+    lines += ["using namespace limpid;", "namespace arg = mpi::arg;"]
+    lines += ['#pragma GCC diagnostic ignored "-Wunused-parameter"', 'extern "C" {']
+    exported = 'visibility("default")'
+    for function in functions:
+        for large in function.forms():
+            lines.append(f"__attribute__(({exported})) {c_prototype(function, large, 'P')} {{")
+            lines += [f"  {line}" for line in _entry_body(function, large)]
+            alias = f'{exported}, weak, alias("P{c_name(function, large)}")'
+            lines += ["}", f"{c_prototype(function, large, '')} __attribute__(({alias}));"]
+    return "\n".join([*lines, "}"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("product", choices=["header", "bodies", "entries"])
+    parser.add_argument("--template", type=Path)
+    parser.add_argument("--constants", type=Path)
+    parser.add_argument("--include", action="append", default=[])
+    parser.add_argument("chapters", type=Path, nargs="+")
+    options = parser.parse_intermixed_args()
+    functions = [function for path in options.chapters for function in read_chapter(path)]
+    if options.product == "header":
+        print(public_header(options.template, options.constants, functions))
+    elif options.product == "bodies":
+        print(body_declarations(functions))
+    else:
+        print(entry_points(options.include, functions))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,13 @@
+load("//bazel:defs.bzl", "limpid_library")
+
+limpid_library(
+    name = "bodies",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = ["//mpi:clients"],
+    deps = [
+        "//mpi/api",
+        "//mpi/coll",
+        "//mpi/p2p",
+    ],
+)

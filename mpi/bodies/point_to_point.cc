@@ -1,0 +1,218 @@
+#include "mpi/api/point_to_point.h"
+
+#include "mpi/api/arguments.h"
+#include "mpi/object/status.h"
+#include "mpi/p2p/send_buffer.h"
+#include "mpi/p2p/transfer_requests.h"
+
+// A ready send is a standard send: the promise that its receive is posted buys nothing here.
+namespace limpid::api {
+
+using namespace mpi;
+
+namespace {
+
+// With nothing to lend, a small send needs neither a transfer nor a request.
+bool TrySendAtOnce(const ConstBuffer& buf, int dest, int tag, const Communicator& comm) {
+  if (kChecked || dest == MPI_PROC_NULL) return false;
+  runtime().PollNowAndThen();
+  return runtime().sender.TrySendEagerly(comm.group().JobRank(dest), comm.Outgoing(tag), buf);
+}
+
+void SendAndWait(const SendArguments& arguments, const Communicator& comm) {
+  SendOperation send;
+  send.Start(arguments, comm, Term::kThisCall);
+  WaitUntil([&] { return send.transfer.done; });
+}
+
+void WaitAndDeliver(ReceiveOperation& receive, MPI_Status* status, Communicator& comm) {
+  WaitUntil([&] { return receive.transfer.done; });
+  receive.Deliver(status, &comm);
+}
+
+MPI_Request Launch(Request& request) {
+  request.Start();
+  return Publish(request);
+}
+
+MPI_Request StartSend(const SendArguments& arguments, Communicator& comm) {
+  return Launch(*Make<SendRequest>(arguments, comm, Request::Life::kOnce));
+}
+
+MPI_Request PrepareSend(const SendArguments& arguments, Communicator& comm) {
+  return Publish<Request>(*Make<SendRequest>(arguments, comm, Request::Life::kPersistent));
+}
+
+enum class Patience : uint8_t { kWait, kTest };
+
+// Returns whether there is a message. If `handle` is given, it takes the message out of the queue.
+bool ProbeFor(Patience patience, int source, int tag, Communicator& comm, MPI_Message* handle, MPI_Status* status) {
+  if (source == MPI_PROC_NULL) {
+    FillNullPeerStatus(status);
+    if (handle != nullptr) *handle = MPI_MESSAGE_NO_PROC;
+    return true;
+  }
+  pml::Receiver& receiver = runtime().receiver;
+  const pml::Envelope pattern = comm.Incoming(source, tag);
+  if (patience == Patience::kWait) {
+    WaitUntil([&] { return receiver.Peek(pattern) != nullptr; });
+  } else {
+    runtime().progress.PollPolitely();
+  }
+  pml::Message* message = receiver.Peek(pattern);
+  if (message == nullptr) {
+    if (handle != nullptr) *handle = MPI_MESSAGE_NULL;
+    return false;
+  }
+  FillStatus(status, message->offer.envelope.source, message->offer.envelope.tag, message->offer.size);
+  if (handle != nullptr) *handle = Publish(*Make<MatchedMessage>(comm, receiver.Claim(*message)));
+  return true;
+}
+
+// Null for MPI_MESSAGE_NO_PROC.
+Ref<MatchedMessage> TakeMatched(MPI_Message& handle) {
+  if (handle == MPI_MESSAGE_NO_PROC) {
+    handle = MPI_MESSAGE_NULL;
+    return {};
+  }
+  Ref matched(&Resolve<MatchedMessage>(handle, "message"));
+  Withdraw(*matched, handle);
+  return matched;
+}
+
+}  // namespace
+
+void Send(const ConstBuffer& buf, int dest, int tag, Communicator& comm) {
+  if (!TrySendAtOnce(buf, dest, tag, comm)) SendAndWait({buf, dest, tag, SendMode::kStandard}, comm);
+}
+
+void Ssend(const ConstBuffer& buf, int dest, int tag, Communicator& comm) {
+  SendAndWait({buf, dest, tag, SendMode::kSynchronous}, comm);
+}
+
+void Bsend(const ConstBuffer& buf, int dest, int tag, Communicator& comm) {
+  SendAndWait({buf, dest, tag, SendMode::kBuffered}, comm);
+}
+
+void Rsend(const ConstBuffer& buf, int dest, int tag, Communicator& comm) { Send(buf, dest, tag, comm); }
+
+void Isend(const ConstBuffer& buf, int dest, int tag, Communicator& comm, MPI_Request& request) {
+  request = TrySendAtOnce(buf, dest, tag, comm) ? Request::Finished()
+                                                : StartSend({buf, dest, tag, SendMode::kStandard}, comm);
+}
+
+void Issend(const ConstBuffer& buf, int dest, int tag, Communicator& comm, MPI_Request& request) {
+  request = StartSend({buf, dest, tag, SendMode::kSynchronous}, comm);
+}
+
+void Ibsend(const ConstBuffer& buf, int dest, int tag, Communicator& comm, MPI_Request& request) {
+  request = StartSend({buf, dest, tag, SendMode::kBuffered}, comm);
+}
+
+void Irsend(const ConstBuffer& buf, int dest, int tag, Communicator& comm, MPI_Request& request) {
+  Isend(buf, dest, tag, comm, request);
+}
+
+void Send_init(const ConstBuffer& buf, int dest, int tag, Communicator& comm, MPI_Request& request) {
+  request = PrepareSend({buf, dest, tag, SendMode::kStandard}, comm);
+}
+
+void Ssend_init(const ConstBuffer& buf, int dest, int tag, Communicator& comm, MPI_Request& request) {
+  request = PrepareSend({buf, dest, tag, SendMode::kSynchronous}, comm);
+}
+
+void Bsend_init(const ConstBuffer& buf, int dest, int tag, Communicator& comm, MPI_Request& request) {
+  request = PrepareSend({buf, dest, tag, SendMode::kBuffered}, comm);
+}
+
+void Rsend_init(const ConstBuffer& buf, int dest, int tag, Communicator& comm, MPI_Request& request) {
+  Send_init(buf, dest, tag, comm, request);
+}
+
+void Recv(const Buffer& buf, int source, int tag, Communicator& comm, MPI_Status* status) {
+  ReceiveOperation receive;
+  receive.Start(buf, source, tag, comm, Term::kThisCall);
+  WaitAndDeliver(receive, status, comm);
+}
+
+void Irecv(const Buffer& buf, int source, int tag, Communicator& comm, MPI_Request& request) {
+  request = Launch(*Make<ReceiveRequest>(buf, source, tag, comm, Request::Life::kOnce));
+}
+
+void Recv_init(const Buffer& buf, int source, int tag, Communicator& comm, MPI_Request& request) {
+  request = Publish<Request>(*Make<ReceiveRequest>(buf, source, tag, comm, Request::Life::kPersistent));
+}
+
+void Sendrecv(const ConstBuffer& sendbuf, int dest, int sendtag, const Buffer& recvbuf, int source,
+              int recvtag, Communicator& comm, MPI_Status* status) {
+  SendOperation send;
+  ReceiveOperation receive;
+  send.Start({sendbuf, dest, sendtag, SendMode::kStandard}, comm, Term::kThisCall);
+  receive.Start(recvbuf, source, recvtag, comm, Term::kThisCall);
+  WaitUntil([&] { return send.transfer.done; });
+  WaitAndDeliver(receive, status, comm);
+}
+
+void Sendrecv_replace(const BufferArgument& buf, int dest, int sendtag, int source, int recvtag,
+                      Communicator& comm, MPI_Status* status) {
+  LentInput loan;
+  const ConstBuffer outgoing = loan.Begin(buf.CheckFor(dest), Term::kThisCall);
+  const ByteArray copy(outgoing.size());
+  outgoing.Pack(0, copy.bytes());
+  Sendrecv(ConstBuffer(copy.bytes()), dest, sendtag, buf.CheckFor(source), source, recvtag, comm, status);
+}
+
+void Probe(int source, int tag, Communicator& comm, MPI_Status* status) {
+  ProbeFor(Patience::kWait, source, tag, comm, nullptr, status);
+}
+
+void Iprobe(int source, int tag, Communicator& comm, int& flag, MPI_Status* status) {
+  flag = ProbeFor(Patience::kTest, source, tag, comm, nullptr, status);
+}
+
+void Mprobe(int source, int tag, Communicator& comm, MPI_Message& message, MPI_Status* status) {
+  ProbeFor(Patience::kWait, source, tag, comm, &message, status);
+}
+
+void Improbe(int source, int tag, Communicator& comm, int& flag, MPI_Message& message, MPI_Status* status) {
+  flag = ProbeFor(Patience::kTest, source, tag, comm, &message, status);
+}
+
+void Mrecv(const Buffer& buf, MPI_Message& message, MPI_Status* status) {
+  const Ref<MatchedMessage> matched = TakeMatched(message);
+  if (!matched) {
+    FillNullPeerStatus(status);
+    return;
+  }
+  ReceiveOperation receive;
+  receive.Start(buf, std::move(matched->message), Term::kThisCall);
+  WaitAndDeliver(receive, status, *matched->comm);
+}
+
+void Imrecv(const Buffer& buf, MPI_Message& message, MPI_Request& request) {
+  const Ref<MatchedMessage> matched = TakeMatched(message);
+  if (!matched) {
+    Irecv(buf, MPI_PROC_NULL, MPI_ANY_TAG, *Find<Communicator>(MPI_COMM_SELF), request);
+    return;
+  }
+  const Ref receive = Make<ReceiveRequest>(buf, MPI_ANY_SOURCE, MPI_ANY_TAG, *matched->comm, Request::Life::kOnce);
+  receive->StartWith(std::move(matched->message));
+  request = Publish<Request>(*receive);
+}
+
+void Buffer_attach(void* buffer, Count size) {
+  if (buffer == MPI_BUFFER_AUTOMATIC) {
+    size = 0;
+  } else if (arg::NotNegative(size, "size", MPI_ERR_ARG) != 0 && buffer == nullptr) {
+    RaiseArgument(MPI_ERR_BUFFER, "buffer", "is a null pointer");
+  }
+  runtime().service<SendBuffer>().Attach({buffer, size});
+}
+
+void Buffer_detach(void*& buffer_addr, IntegerOut size) {
+  const SendBuffer::Space space = runtime().service<SendBuffer>().Detach();
+  buffer_addr = space.address;
+  size.Set(space.size);
+}
+
+}  // namespace limpid::api

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "base/bytes.h"
+#include "mpi/coll/op.h"
+#include "mpi/datatype/datatype.h"
+
+namespace limpid::mpi {
+
+// A predefined reduction on packed elements of one predefined type, at any alignment.
+class Kernel {
+ public:
+  using Loop = void(const std::byte* left, const std::byte* right, std::byte* out, size_t size);
+
+  // Nothing if the operation is not defined on the type.
+  static std::optional<Kernel> Find(OpCode op, Primitive primitive);
+
+  // For all elements of `type`. Raises an error unless the operation is defined on them.
+  static Kernel For(const Op& op, const Datatype& type);
+
+  Kernel(Loop* loop, size_t element_size, size_t long_doubles, bool is_bitwise)
+      : loop_(loop), element_size_(element_size), long_doubles_(long_doubles), is_bitwise_(is_bitwise) {}
+
+  size_t element_size() const { return element_size_; }
+
+  // `out` may be `left` or `right`. An element of it is undefined if an operand's was.
+  void Apply(ConstBytes left, ConstBytes right, Bytes out) const;
+
+ private:
+  Loop* loop_;
+  size_t element_size_;
+  size_t long_doubles_;  // At the start of each element; they contain padding.
+  bool is_bitwise_;
+};
+
+}  // namespace limpid::mpi

@@ -1,0 +1,80 @@
+#include "mpi/coll/reduction.h"
+
+#include <algorithm>
+#include <climits>
+
+#include "base/library_lock.h"
+#include "mpi/datatype/buffer.h"
+
+namespace limpid::mpi {
+namespace {
+
+// Packed data laid out again as the user's function expects it.
+class Unpacked {
+ public:
+  Unpacked(ConstBytes packed, Count count, Datatype& type) {
+    // The function may assign whole structs, padding included.
+    const Bounds declared = type.map().bounds;
+    const Bounds one = type.true_bounds().Including(declared).Including({declared.high, declared.low});
+    Bounds all = one.Repeated(0, count, type.extent());
+    all.low &= ~Count{alignof(std::max_align_t) - 1};
+    storage_ = ByteArray(all.length());
+    buffer_ = Buffer(AddressOf(storage_.data()) - all.low, count, type);
+    buffer_.Unpack(0, packed);
+  }
+
+  const Buffer& buffer() const { return buffer_; }
+
+ private:
+  ByteArray storage_;
+  Buffer buffer_;
+};
+
+}  // namespace
+
+Reduction::Reduction(Op& op, Datatype& type) : op_(&op), type_(&type) {
+  if (op.code == OpCode::kReplace || op.code == OpCode::kNoOp) {
+    RaiseArgument(MPI_ERR_OP, "op", "is ", op.name, ", which is only for one-sided operations");
+  }
+  if (op.code != OpCode::kUser && type.size() != 0) kernel_ = Kernel::For(op, type);
+}
+
+void Reduction::Apply(ConstBytes left, ConstBytes right, Bytes out) const {
+  if (out.empty()) return;
+  if (kernel_) {
+    kernel_->Apply(left, right, out);
+  } else {
+    ApplyUserFunction(left, right, out);
+  }
+}
+
+void Reduction::ApplyUserFunction(ConstBytes left, ConstBytes right, Bytes out) const {
+  const Count count = std::ssize(out) / type_->size();
+  const bool packed_is_laid_out = type_->IsContiguous(2) && type_->true_bounds().low == 0;
+  if (packed_is_laid_out && out.data() != left.data()) {
+    if (out.data() != right.data()) CopyBytes(out.data(), right);
+    Call(AddressOf(left.data()), AddressOf(out.data()), count);
+    return;
+  }
+  const Unpacked in(left, count, *type_);
+  const Unpacked inout(right, count, *type_);
+  Call(in.buffer().address(), inout.buffer().address(), count);
+  inout.buffer().Pack(0, out);
+}
+
+void Reduction::Call(Address in, Address inout, Count count) const {
+  const UserFunction& function = op_->function;
+  MPI_Datatype type = HandleOf(*type_);
+  const Unlocked unlocked;
+  if (function.with_count != nullptr) {
+    function.with_count(PointerTo(in), PointerTo(inout), &count, &type);
+    return;
+  }
+  for (Count done = 0; done < count; done += INT_MAX) {
+    int length = static_cast<int>(std::min<Count>(count - done, INT_MAX));
+    const Address offset = done * type_->extent();
+    function.with_int(PointerTo(in + offset), PointerTo(inout + offset), &length, &type);
+  }
+}
+
+}  // namespace limpid::mpi

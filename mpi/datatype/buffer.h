@@ -1,0 +1,80 @@
+#pragma once
+
+#include "base/bytes.h"
+#include "mpi/datatype/datatype.h"
+
+namespace limpid::mpi {
+
+// `count` copies of a datatype at an address. Offsets into it count packed bytes. It does not keep
+// the datatype alive.
+class ConstBuffer {
+ public:
+  ConstBuffer() = default;
+  ConstBuffer(Address address, Count count, Datatype& type)
+      : address_(address), count_(count), size_(count * type.size()), type_(&type) {}
+  explicit ConstBuffer(ConstBytes bytes)
+      : ConstBuffer(AddressOf(bytes.data()), static_cast<Count>(bytes.size()), Datatype::Byte()) {}
+
+  Address address() const { return address_; }
+  Count count() const { return count_; }
+  Count size() const { return size_; }
+  Datatype& type() const { return *type_; }
+
+  bool is_contiguous() const { return size_ == 0 || type_->IsContiguous(count_); }
+
+  // From its lowest byte to its highest. If it is contiguous, these are its packed bytes.
+  Bytes Span() const {
+    if (size_ == 0) return {};
+    Bounds bounds = type_->true_bounds();
+    if (is_contiguous()) return BytesAt(address_ + bounds.low, size_);
+    bounds = bounds.Repeated(0, count_, type_->extent());
+    return BytesAt(address_ + bounds.low, bounds.length());
+  }
+
+  void Pack(Count offset, Bytes out) const {
+    if (is_contiguous()) {
+      CopyBytes(out.data(), Span().subspan(offset, out.size()));
+    } else {
+      PackStrided(offset, out);
+    }
+  }
+
+  // Visits the contiguous ranges that hold `length` packed bytes from `offset` on.
+  void ForEachRange(Count offset, Count length, FunctionRef<void(Bytes)> visit) const;
+
+ protected:
+  void Walk(Count offset, Count length, FunctionRef<void(const Blocks&)> visit) const {
+    type_->layout().Walk(address_, count_, type_->extent(), offset, length, visit);
+  }
+
+ private:
+  void PackStrided(Count offset, Bytes out) const;
+
+  Address address_ = 0;
+  Count count_ = 0;
+  Count size_ = 0;
+  Datatype* type_ = nullptr;
+};
+
+class Buffer : public ConstBuffer {
+ public:
+  Buffer() = default;
+  Buffer(Address address, Count count, Datatype& type) : ConstBuffer(address, count, type) {}
+  explicit Buffer(Bytes bytes) : ConstBuffer(bytes) {}
+
+  void Unpack(Count offset, ConstBytes in) const {
+    if (is_contiguous()) {
+      CopyBytes(Span().data() + offset, in);
+    } else {
+      UnpackStrided(offset, in);
+    }
+  }
+
+  // Copies all of `source`, which is no larger.
+  void CopyFrom(const ConstBuffer& source) const;
+
+ private:
+  void UnpackStrided(Count offset, ConstBytes in) const;
+};
+
+}  // namespace limpid::mpi

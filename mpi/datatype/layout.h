@@ -1,0 +1,68 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "base/bytes.h"
+#include "base/function_ref.h"
+#include "mpi/datatype/count.h"
+
+namespace limpid::mpi {
+
+// `count` blocks of `size` bytes, each `stride` after the one before.
+struct Blocks {
+  Address At(Count index) const { return address + static_cast<Address>(index * stride); }
+
+  Address address;
+  Count count;
+  Count stride;
+  Count size;
+};
+
+// Where a datatype's bytes lie, in packed order, with the types forgotten. Its size follows the
+// constructor calls, not the number of bytes. It does not change once it is shared.
+class Layout {
+ public:
+  static constexpr int kMaxDepth = 2048;
+
+  // `count` copies of `child` or, if that is null, of `size` contiguous bytes.
+  struct Run {
+    Count offset;
+    Count count;
+    Count stride;
+    Count size;
+    const Layout* child;
+    Count packed_offset = 0;
+  };
+
+  void AppendBytes(Count offset, Count count, Count stride, Count size);
+  void Append(Count offset, Count count, Count stride, const std::shared_ptr<const Layout>& child);
+
+  const std::vector<Run>& runs() const { return runs_; }
+  Count size() const { return size_; }
+  Bounds bounds() const { return bounds_; }
+  bool is_one_block() const {
+    return runs_.size() == 1 && runs_[0].count == 1 && runs_[0].child == nullptr;
+  }
+
+  // The one walker, for packing, lending and RMA. Of `count` copies from `base`, `stride` apart,
+  // it visits the `length` packed bytes after the first `skip`. Seeking takes logarithmic time.
+  void Walk(Address base, Count count, Count stride, Count skip, Count length,
+            FunctionRef<void(const Blocks&)> visit) const;
+
+ private:
+  Run Repeated(Count offset, Count count, Count stride) const;
+  void Push(Run run);
+  bool MergeIntoLast(const Run& run);
+  void WalkOnce(Address base, Count skip, Count length, FunctionRef<void(const Blocks&)> visit) const;
+  static void WalkRun(const Run& run, Address base, Count skip, Count length,
+                      FunctionRef<void(const Blocks&)> visit);
+
+  std::vector<Run> runs_;
+  std::vector<std::shared_ptr<const Layout>> children_;
+  Count size_ = 0;
+  Bounds bounds_;
+  int depth_ = 1;
+};
+
+}  // namespace limpid::mpi

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <optional>
+
+#include "base/build.h"
+#include "memchecker/loan.h"
+#include "memchecker/shadow.h"
+#include "mpi/datatype/buffer.h"
+#include "mpi/datatype/footprint.h"
+
+// The one place where user memory is lent. An operation's body passes each of the user's buffers
+// through Begin, and gives only the result to the layers below. In the optimized build these
+// classes are empty, and Begin returns its argument.
+namespace limpid::mpi {
+
+using memchecker::Term;
+
+template <class Loan>
+class Lent {
+ protected:
+  struct State {
+    State(const ConstBuffer& buffer, Term term) : footprint(buffer), loan(footprint, term) {}
+
+    BufferFootprint footprint;
+    Loan loan;
+  };
+
+  template <class AnyBuffer>
+  AnyBuffer Lend(const AnyBuffer& buffer, Term term) {
+    if constexpr (kChecked) {
+      state_->reset();
+      if (buffer.size() != 0 && (term == Term::kPending || memchecker::Tracking())) {
+        const Loan& loan = state_->emplace(buffer, term).loan;
+        if (loan.has_stand_in()) return AnyBuffer(loan.stand_in());
+      }
+    }
+    return buffer;
+  }
+
+  template <class Action>
+  void WithLoan(const Action& action) {
+    if constexpr (kChecked) {
+      if (std::optional<State>& state = *state_) action(state->loan);
+    }
+  }
+
+  // Without a report, whatever has happened to the memory.
+  void Drop() {
+    if constexpr (kChecked) state_->reset();
+  }
+
+ private:
+  [[no_unique_address]] CheckedOnly<std::optional<State>> state_;
+};
+
+class LentInput : Lent<memchecker::ReadLoan> {
+ public:
+  // With `must_be_defined`, undefined bytes are reported now, since no later use could be.
+  ConstBuffer Begin(const ConstBuffer& buffer, Term term, bool must_be_defined = false) {
+    const ConstBuffer usable = Lend(buffer, term);
+    if (must_be_defined) WithLoan([](auto& loan) { loan.RequireDefined(); });
+    return usable;
+  }
+
+  // Gives the memory back unchecked, while the operation goes on with the stand-in.
+  void Waive() {
+    WithLoan([](auto& loan) { loan.Waive(); });
+  }
+
+  // When the user learns that the operation is complete. May be called again, or never.
+  void End() {
+    WithLoan([](auto& loan) { loan.Return(); });
+    Drop();
+  }
+};
+
+class LentOutput : Lent<memchecker::WriteLoan> {
+ public:
+  Buffer Begin(const Buffer& buffer, Term term) { return Lend(buffer, term); }
+
+  // When the user learns that the operation has written `size` packed bytes. May be called again;
+  // if it never is, nothing was written.
+  void End(Count size) {
+    WithLoan([&](auto& loan) { loan.Deliver(size); });
+    Drop();
+  }
+};
+
+static_assert(kChecked || (std::is_empty_v<LentInput> && std::is_empty_v<LentOutput>));
+
+}  // namespace limpid::mpi

@@ -1,0 +1,74 @@
+#include "mpi/datatype/type_builder.h"
+
+#include <algorithm>
+
+namespace limpid::mpi {
+
+TypeBuilder& TypeBuilder::AddBlocks(Count offset, Count count, Count stride, Count length,
+                                    Datatype& type) {
+  const TypeMap& part = type.map();
+  map_.depth = std::max(map_.depth, part.depth + 1);
+  if (count == 0 || length == 0) return *this;
+  if (part.has_explicit_bounds) {
+    const Bounds bounds =
+        part.bounds.Repeated(0, length, type.extent()).Repeated(offset, count, stride);
+    map_.bounds = map_.has_explicit_bounds ? map_.bounds.Including(bounds) : bounds;
+    map_.has_explicit_bounds = true;
+  }
+  if (type.size() == 0) return *this;
+  if (count == 1) {
+    layout_->Append(offset, length, type.extent(), part.layout);
+  } else {
+    auto block = std::make_shared<Layout>();
+    block->Append(0, length, type.extent(), part.layout);
+    layout_->Append(offset, count, stride, block);
+  }
+  map_.alignment = std::max(map_.alignment, part.alignment);
+  AddToSignature(count * length, type);
+  return *this;
+}
+
+void TypeBuilder::AddToSignature(Count count, Datatype& type) {
+  const Datatype* element = type.map().element;
+  map_.element = map_.signature.empty() || map_.element == element ? element : nullptr;
+  map_.element_count += count * type.map().element_count;
+  if (!map_.signature.empty() && map_.signature.back().type.get() == &type) {
+    map_.signature.back().count += count;
+  } else {
+    map_.signature.push_back({count, Ref(&type)});
+  }
+}
+
+TypeMap TypeBuilder::Finish() {
+  if (!map_.has_explicit_bounds) {
+    map_.bounds = layout_->bounds();
+    const Count excess = map_.bounds.length() % map_.alignment;
+    if (excess != 0) map_.bounds.high = CheckedSum(map_.bounds.high, map_.alignment - excess);
+  }
+  map_.layout = std::move(layout_);
+  return std::move(map_);
+}
+
+TypeMap TypeBuilder::FinishResized(Count lower_bound, Count extent) {
+  map_.bounds = {lower_bound, CheckedSum(lower_bound, extent)};
+  map_.has_explicit_bounds = true;
+  return Finish();
+}
+
+TypeMap SliceArray(std::span<const Slice> slices, Datatype& element) {
+  Ref<Datatype> inner(&element);
+  for (const Slice& slice : slices) {
+    const Count extent = inner->extent();
+    const Count whole = CheckedProduct(slice.dimension_size, extent);
+    TypeBuilder builder;
+    builder.AddBlocks(CheckedProduct(slice.start, extent), slice.count,
+                      CheckedProduct(slice.stride, extent), slice.length, *inner);
+    if (slice.tail != 0) {
+      builder.AddBlock((slice.start + slice.count * slice.stride) * extent, slice.tail, *inner);
+    }
+    inner = Make<Datatype>(builder.FinishResized(0, whole));
+  }
+  return inner->map();
+}
+
+}  // namespace limpid::mpi

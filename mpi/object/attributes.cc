@@ -1,0 +1,100 @@
+#include "mpi/object/attributes.h"
+
+#include <algorithm>
+
+#include "base/library_lock.h"
+#include "mpi/object/error.h"
+
+namespace limpid::mpi {
+
+constinit HandleTable Keyval::handles({"attribute key", "MPI_KEYVAL_INVALID", MPI_KEYVAL_INVALID,
+                                       MPI_ERR_KEYVAL});
+
+Keyval& Keyval::For(ObjectKind kind, int keyval) {
+  if ((keyval >= MPI_TAG_UB && keyval <= MPI_UNIVERSE_SIZE) ||
+      (keyval >= MPI_WIN_BASE && keyval <= MPI_WIN_MODEL)) {
+    RaiseArgument(MPI_ERR_KEYVAL, "keyval", "is a predefined key, which cannot be used here");
+  }
+  auto& key = Resolve<Keyval>(keyval, "keyval");
+  if (key.kind_ != kind) {
+    RaiseArgument(MPI_ERR_KEYVAL, "keyval", "was created for another kind of object");
+  }
+  return key;
+}
+
+void Keyval::Free(ObjectKind kind, int& keyval) {
+  Keyval& key = For(kind, keyval);
+  if (std::exchange(key.freed_, true)) RaiseArgument(MPI_ERR_KEYVAL, "keyval", "was already freed");
+  Withdraw(key, keyval);
+}
+
+std::optional<void*> Attributes::Get(int keyval) const {
+  return ValueOf(Keyval::For(kind_, keyval));
+}
+
+void Attributes::Set(int keyval, void* value) {
+  const Ref key(&Keyval::For(kind_, keyval));
+  Remove(*key);
+  Add(*key, value);
+}
+
+void Attributes::Delete(int keyval) { Remove(Keyval::For(kind_, keyval)); }
+
+void Attributes::DeleteAll() {
+  while (!entries_.empty()) Remove(*entries_.back().key);
+}
+
+void Attributes::CopyTo(Attributes& copy) const {
+  std::vector<Ref<Keyval>> keys;  // The callbacks may change our entries.
+  keys.reserve(entries_.size());
+  for (const Entry& entry : entries_) keys.emplace_back(entry.key);
+  for (const Ref<Keyval>& key : keys) {
+    const std::optional<void*> value = ValueOf(*key);
+    if (!value) continue;
+    void* new_value = nullptr;
+    int keep = 0;
+    int code = MPI_SUCCESS;
+    {
+      const Unlocked unlocked;
+      code = key->Copy(HandleTable::HandleOf(owner_), *value, new_value, keep);
+    }
+    if (code != MPI_SUCCESS) {
+      copy.DeleteAll();
+      Raise(code, "an attribute's copy callback returned ", code);
+    }
+    if (keep != 0) copy.Add(*key, new_value);
+  }
+}
+
+std::optional<void*> Attributes::ValueOf(const Keyval& key) const {
+  const auto found = std::ranges::find(entries_, &key, &Entry::key);
+  if (found == entries_.end()) return std::nullopt;
+  return found->value;
+}
+
+void Attributes::Add(Keyval& key, void* value) {
+  Publish(key);
+  entries_.push_back({&key, value});
+}
+
+void Attributes::Remove(Keyval& key) {
+  const auto found = std::ranges::find(entries_, &key, &Entry::key);
+  if (found == entries_.end()) return;
+  // It leaves before the callback, which may delete attributes itself.
+  const Entry entry = *found;
+  const size_t position = found - entries_.begin();
+  entries_.erase(found);
+  int code = MPI_SUCCESS;
+  {
+    const Unlocked unlocked;
+    code = key.Delete(HandleTable::HandleOf(owner_), entry.value);
+  }
+  if (code != MPI_SUCCESS) {
+    entries_.insert(entries_.begin() + static_cast<ptrdiff_t>(std::min(position, entries_.size())),
+                    entry);
+    Raise(code, "an attribute's delete callback returned ", code);
+  }
+  Keyval::handles.Withdraw(key);
+}
+
+}  // namespace limpid::mpi

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <string>
+
+#include "base/error.h"
+#include "mpi/object/object.h"
+
+namespace limpid::mpi {
+
+// Thrown by an operation's body; its entry point passes it to an error handler.
+class Error : public Failure {
+ public:
+  Error(int code, const std::string& text, Object* scope = nullptr)
+      : Failure(text), code_(code), scope_(scope) {}
+
+  int code() const { return code_; }
+
+  // The ErrorScope whose handler applies, if it is not the one among the call's arguments.
+  Object* scope() const { return scope_.get(); }
+
+ private:
+  int code_;
+  Ref<Object> scope_;
+};
+
+[[noreturn, gnu::cold]] void RaisePieces(int code, std::initializer_list<TextPiece> pieces);
+
+template <class... Pieces>
+[[noreturn, gnu::cold, gnu::noinline]] void Raise(int code, const Pieces&... pieces) {
+  RaisePieces(code, {pieces...});
+}
+
+// Raises "argument NAME ...".
+template <class Name, class... Pieces>
+[[noreturn, gnu::cold, gnu::noinline]] void RaiseArgument(int code, const Name& name,
+                                                          const Pieces&... pieces) {
+  RaisePieces(code, {"argument ", name, " ", pieces...});
+}
+
+}  // namespace limpid::mpi

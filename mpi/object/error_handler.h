@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "mpi/object/handles.h"
+
+namespace limpid::mpi {
+
+// The kinds of object that have error handlers or attributes.
+enum class ObjectKind : uint8_t { kCommunicator, kDatatype, kWindow };
+
+class ErrorHandler : public Object {
+ public:
+  using Handle = MPI_Errhandler;
+  static HandleTable handles;
+
+  // Calls the user's `function` with the addresses of `handle` and `code`.
+  using Trampoline = void (*)(void (*function)(), uint32_t handle, int code);
+
+  ErrorHandler() = default;  // A predefined one.
+
+  template <class ScopeHandle>
+  ErrorHandler(ObjectKind kind, void (*function)(ScopeHandle*, int*, ...))
+      : kind_(kind),
+        function_(reinterpret_cast<void (*)()>(function)),
+        trampoline_([](void (*erased)(), uint32_t handle, int code) {
+          auto scope = HandleCast<ScopeHandle>(handle);
+          reinterpret_cast<decltype(function)>(erased)(&scope, &code);
+        }) {}
+
+  bool is_fatal() const { return is_predefined() && HandleOf(*this) != MPI_ERRORS_RETURN; }
+  bool Suits(ObjectKind kind) const { return is_predefined() || kind == kind_; }
+
+  // Runs the user's function, if there is one, without the library lock.
+  void Invoke(const Object& scope, int code) const;
+
+ private:
+  ObjectKind kind_ = ObjectKind::kCommunicator;
+  void (*function_)() = nullptr;
+  Trampoline trampoline_ = nullptr;
+};
+
+// An object on which errors are raised: a communicator or a window.
+class ErrorScope : public Object {
+ public:
+  explicit ErrorScope(ObjectKind kind);
+
+  ErrorHandler& error_handler() const { return *handler_; }
+  void set_error_handler(ErrorHandler& handler);
+  bool was_handler_set() const { return was_handler_set_; }
+
+  // For messages: its name, or its kind if it has none.
+  std::string Describe() const;
+
+  std::string name;
+
+ private:
+  const ObjectKind kind_;
+  Ref<ErrorHandler> handler_;
+  bool was_handler_set_ = false;
+};
+
+}  // namespace limpid::mpi

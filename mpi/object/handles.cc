@@ -1,0 +1,43 @@
+#include "mpi/object/handles.h"
+
+#include "mpi/object/error.h"
+
+namespace limpid::mpi {
+
+void HandleTable::Predefine(uintptr_t handle, Object& object) {
+  object.Retain();
+  object.predefined_ = true;
+  object.handle_ = static_cast<uint32_t>(handle);
+  predefined_.at(handle - kind_.null_value) = &object;
+}
+
+uint32_t HandleTable::Publish(Object& object) {
+  if (object.predefined_) return object.handle_;
+  if (object.handles_ == 0) {
+    object.handle_ = slots_.Insert(&object);
+    object.Retain();
+  }
+  ++object.handles_;
+  return object.handle_;
+}
+
+void HandleTable::Withdraw(Object& object) {
+  if (object.predefined_ || --object.handles_ != 0) return;
+  slots_.Erase(object.handle_);
+  object.Release();
+}
+
+void HandleTable::Clear() {
+  for (const Object* object : slots_.TakeAll()) object->Release();
+  for (Object*& object : predefined_) {
+    if (object != nullptr) std::exchange(object, nullptr)->Release();
+  }
+}
+
+void HandleTable::RaiseInvalid(uintptr_t handle, const char* argument) const {
+  if (handle == kind_.null_value) RaiseArgument(kind_.error_class, argument, "is ", kind_.null_name);
+  RaiseArgument(kind_.error_class, argument, "is ", Hex(handle), ", which is no ", kind_.noun,
+                ": it was freed, or never set");
+}
+
+}  // namespace limpid::mpi

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "mpi/comm/communicator.h"
+#include "mpi/datatype/lending.h"
+#include "mpi/pml/transfer.h"
+
+// A user's send or receive: a transfer, and the loan of its buffer. Blocking calls keep one on the
+// stack, and requests hold one. The peer may be MPI_PROC_NULL.
+namespace limpid::mpi {
+
+enum class SendMode : uint8_t { kStandard, kSynchronous, kBuffered };
+
+struct SendArguments {
+  ConstBuffer buffer;
+  int dest;
+  int tag;
+  SendMode mode;
+};
+
+class SendOperation {
+ public:
+  void Start(const SendArguments& arguments, const Communicator& comm, Term term);
+
+  // Once the transfer is done.
+  void Deliver() { loan.End(); }
+
+  pml::Send transfer;
+  [[no_unique_address]] LentInput loan;
+};
+
+class ReceiveOperation {
+ public:
+  void Start(const Buffer& buffer, int source, int tag, const Communicator& comm, Term term);
+  void Start(const Buffer& buffer, std::unique_ptr<pml::Message> message, Term term);
+
+  // Once the transfer is done. Raises MPI_ERR_TRUNCATE on `scope`.
+  void Deliver(MPI_Status* status, ErrorScope* scope);
+
+  pml::Receive transfer;
+  [[no_unique_address]] LentOutput loan;
+};
+
+// What MPI_Mprobe took out of the queue.
+class MatchedMessage : public Object {
+ public:
+  using Handle = MPI_Message;
+  static HandleTable handles;
+
+  MatchedMessage(Communicator& its_comm, std::unique_ptr<pml::Message> its_message)
+      : comm(&its_comm), message(std::move(its_message)) {}
+
+  Ref<Communicator> comm;
+  std::unique_ptr<pml::Message> message;
+};
+
+}  // namespace limpid::mpi

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "mpi/object/error_handler.h"
+#include "mpi/object/handles.h"
+
+namespace limpid::mpi {
+
+// An operation that the user completes with a call of the Wait or Test family.
+class Request : public Object {
+ public:
+  using Handle = MPI_Request;
+  static HandleTable handles;
+
+  enum class Life : uint8_t { kOnce, kPersistent };
+
+  Request(ErrorScope* scope, Life life) : scope_(scope), life_(life), active_(life == Life::kOnce) {}
+
+  // One shared request for all sends that were over before their call returned.
+  static MPI_Request Finished();
+
+  bool is_persistent() const { return life_ == Life::kPersistent; }
+  bool is_active() const { return active_; }
+  void set_active(bool active) { active_ = active; }
+
+  // Starts the operation, again each time for a persistent request.
+  virtual void Start() {}
+  virtual bool IsDone() const = 0;
+
+  // Tells the user of the end: gives buffers back, fills the status, and raises the operation's
+  // error. MPI_Request_get_status may call it before the last time.
+  virtual void Deliver(MPI_Status* status) = 0;
+
+  virtual void Cancel() {}
+
+  // The user has freed the handle while the operation is active.
+  virtual void Abandon() {}
+
+ protected:
+  ErrorScope* scope() const { return scope_.get(); }
+
+ private:
+  const Ref<ErrorScope> scope_;
+  const Life life_;
+  bool active_;
+};
+
+}  // namespace limpid::mpi

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "base/list.h"
+#include "mpi/p2p/operations.h"
+#include "mpi/p2p/request.h"
+
+namespace limpid::mpi {
+
+// A request for one transfer. Once abandoned, it keeps itself alive until the transfer is done.
+class TransferRequest : public Request, pml::Observer {
+ protected:
+  TransferRequest(Communicator& comm, Datatype& type, Life life) : Request(&comm, life), type_(&type) {}
+
+  const Communicator& comm() const { return *static_cast<Communicator*>(scope()); }
+  void Outlive(pml::Transfer& transfer);
+
+ private:
+  class Orphans;
+
+  // Ends the loan, without raising anything: nobody is left to tell.
+  virtual void DeliverAbandoned() {}
+  void OnDone() final;
+
+  const Ref<Datatype> type_;
+  Link<TransferRequest> orphan_link_{this};
+};
+
+class SendRequest final : public TransferRequest {
+ public:
+  SendRequest(const SendArguments& arguments, Communicator& comm, Life life)
+      : TransferRequest(comm, arguments.buffer.type(), life), arguments_(arguments) {}
+
+  void Start() override { operation_.Start(arguments_, comm(), Term::kPending); }
+  bool IsDone() const override { return operation_.transfer.done; }
+  void Deliver(MPI_Status* status) override;
+  void Cancel() override;
+  void Abandon() override;
+
+ private:
+  const SendArguments arguments_;
+  SendOperation operation_;
+};
+
+class ReceiveRequest final : public TransferRequest {
+ public:
+  ReceiveRequest(const Buffer& buffer, int source, int tag, Communicator& comm, Life life)
+      : TransferRequest(comm, buffer.type(), life), buffer_(buffer), source_(source), tag_(tag) {}
+
+  void Start() override { operation_.Start(buffer_, source_, tag_, comm(), Term::kPending); }
+  void StartWith(std::unique_ptr<pml::Message> message) {
+    operation_.Start(buffer_, std::move(message), Term::kPending);
+  }
+  bool IsDone() const override { return operation_.transfer.done; }
+  void Deliver(MPI_Status* status) override { operation_.Deliver(status, scope()); }
+  void Cancel() override;
+  void Abandon() override { Outlive(operation_.transfer); }
+
+ private:
+  void DeliverAbandoned() override { operation_.loan.End(operation_.transfer.received_size()); }
+
+  const Buffer buffer_;
+  const int source_;
+  const int tag_;
+  ReceiveOperation operation_;
+};
+
+}  // namespace limpid::mpi

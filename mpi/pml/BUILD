@@ -1,0 +1,12 @@
+load("//bazel:defs.bzl", "limpid_library")
+
+limpid_library(
+    name = "pml",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = ["//mpi:clients"],
+    deps = [
+        "//btl",
+        "//mpi/datatype",
+    ],
+)

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "base/slot_table.h"
+#include "btl/network.h"
+#include "mpi/pml/matcher.h"
+#include "mpi/pml/transfer.h"
+
+namespace limpid::mpi::pml {
+
+// The receiving half of the point-to-point protocol. It always empties the transport, so that a
+// flood cannot hide the message that a rank waits for; past a limit it throttles the senders.
+class Receiver final : btl::Listener {
+ public:
+  Receiver(btl::Network& network, const Parameters& parameters, int job_size);
+
+  void Start(Receive& receive);
+
+  // Receives a message that Claim returned, whatever the receive's pattern.
+  void Start(Receive& receive, std::unique_ptr<Message> message);
+
+  // Takes effect at once, unless the receive has been matched.
+  void Cancel(Receive& receive);
+
+  Message* Peek(const Envelope& pattern) const { return matcher_.FindMessage(pattern); }
+
+  // Hides a message that Peek returned from all other receives.
+  std::unique_ptr<Message> Claim(Message& message);
+
+ private:
+  void OnFragment(int source, btl::Tag tag, ConstBytes fragment) override;
+  void OnOffer(const Offer& offer);
+  void OnData(btl::Reader& reader);
+  void Accept(Receive& receive, const Offer& offer);
+  bool TryCopyFromSender(const Receive& receive, const Offer& offer);
+
+  btl::Network& network_;
+  const size_t unexpected_limit_;
+  Matcher matcher_;
+  SlotTable<Receive> streaming_;
+  std::vector<bool> is_throttled_;
+  std::vector<int> throttled_;
+};
+
+}  // namespace limpid::mpi::pml

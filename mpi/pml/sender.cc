@@ -1,0 +1,135 @@
+#include "mpi/pml/sender.h"
+
+#include <algorithm>
+
+namespace limpid::mpi::pml {
+
+Sender::Sender(btl::Network& network, const Parameters& parameters, int job_size)
+    : network_(network),
+      eager_limit_(parameters.Size(Parameter::kEagerLimit)),
+      peers_(std::make_unique<Peer[]>(job_size)) {
+  for (const btl::Tag tag : {wire::kClearToSend, wire::kDone, wire::kThrottle}) {
+    network.Listen(tag, this);
+  }
+}
+
+void Sender::Start(Send& send) {
+  send.done = send.cancelled = false;
+  send.receive_id = 0;
+  if (!send.synchronous && TrySendEagerly(send.peer, send.envelope, send.data)) {
+    send.Finish();
+  } else {
+    Enqueue(send);
+  }
+}
+
+void Sender::Cancel(Send& send) {
+  if (send.done || send.receive_id != 0) return;
+  if (send.link.is_linked()) {  // Nothing of it has left.
+    send.cancelled = true;
+    Finish(send);
+  } else {
+    network_.endpoint(send.peer).Send(wire::kCancel, send.id);
+  }
+}
+
+bool Sender::TransmitEager(int peer, const Envelope& envelope, const ConstBuffer& data) {
+  const auto size = static_cast<size_t>(data.size());
+  return network_.endpoint(peer).TrySend(wire::kEager, sizeof envelope + size, [&](std::byte* to) {
+    data.Pack(0, {btl::WriteHeader(to, envelope), size});
+  });
+}
+
+bool Sender::TransmitOffer(Send& send) {
+  if (send.id == 0) send.id = offered_.Insert(&send);
+  const ConstBuffer& data = send.data;
+  const size_t payload = data.size() <= eager_limit_ && !peers_[send.peer].throttled ? data.size() : 0;
+  const wire::Offer offer{send.envelope, data.size(),
+                          data.is_contiguous() ? AddressOf(data.Span().data()) : 0, send.id};
+  return network_.endpoint(send.peer).TrySend(wire::kOffer, sizeof offer + payload, [&](std::byte* to) {
+    data.Pack(0, {btl::WriteHeader(to, offer), payload});
+  });
+}
+
+bool Sender::TransmitData(Send& send) {
+  const size_t size = std::min<size_t>(wire::kMaxPayload, send.to_move - send.moved);
+  const wire::Data header{send.receive_id};
+  return network_.endpoint(send.peer).TrySend(wire::kData, sizeof header + size, [&](std::byte* to) {
+    send.data.Pack(send.moved, {btl::WriteHeader(to, header), size});
+    send.moved += static_cast<Count>(size);
+  });
+}
+
+void Sender::Enqueue(Send& send) {
+  Peer& peer = peers_[send.peer];
+  const bool first = peer.waiting.empty();
+  peer.waiting.PushBack(send.link);
+  if (first) Advance(peer);
+}
+
+int Sender::Advance(Peer& peer) {
+  int sent = 0;
+  for (; !peer.waiting.empty(); ++sent) {
+    Send& send = *peer.waiting.front();
+    if (send.receive_id != 0) {
+      if (!TransmitData(send)) break;
+      if (send.moved == send.to_move) Finish(send);
+    } else if (send.synchronous || peer.throttled || send.data.size() > eager_limit_) {
+      if (!TransmitOffer(send)) break;
+      send.link.Unlink();
+    } else {
+      if (!TransmitEager(send.peer, send.envelope, send.data)) break;
+      Finish(send);
+    }
+  }
+  peer.link.Unlink();
+  if (!peer.waiting.empty()) {
+    stalled_.PushBack(peer.link);
+    network_.RetryLater(*this);
+  }
+  return sent;
+}
+
+void Sender::Finish(Send& send) {
+  send.link.Unlink();
+  if (send.id != 0) offered_.Erase(std::exchange(send.id, 0));
+  send.Finish();
+}
+
+Send& Sender::Lookup(int source, uint32_t id) const {
+  Send* send = offered_.Find(id);
+  if (send == nullptr || send->peer != source || send->link.is_linked()) {
+    Fail("rank ", source, " answered a message that was not offered to it");
+  }
+  return *send;
+}
+
+void Sender::OnFragment(int source, btl::Tag tag, ConstBytes fragment) {
+  btl::Reader reader(fragment);
+  if (tag == wire::kThrottle) {
+    peers_[source].throttled = reader.Read<uint32_t>() != 0;
+  } else if (tag == wire::kDone) {
+    const auto done = reader.Read<wire::Done>();
+    Send& send = Lookup(source, done.send_id);
+    send.cancelled = done.was_cancelled != 0;
+    Finish(send);
+  } else {
+    const auto clear = reader.Read<wire::ClearToSend>();
+    Send& send = Lookup(source, clear.send_id);
+    if (clear.size <= 0 || clear.size > send.data.size() || clear.receive_id == 0) {
+      Fail("rank ", source, " asked for ", clear.size, " bytes of a message of ", send.data.size());
+    }
+    send.receive_id = clear.receive_id;
+    send.moved = 0;
+    send.to_move = clear.size;
+    Enqueue(send);
+  }
+}
+
+int Sender::Retry() {
+  int sent = 0;
+  stalled_.ForEach([&](Peer& peer) { sent += Advance(peer); });
+  return sent;
+}
+
+}  // namespace limpid::mpi::pml

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+
+#include "base/slot_table.h"
+#include "btl/network.h"
+#include "mpi/pml/transfer.h"
+#include "mpi/pml/wire.h"
+
+namespace limpid::mpi::pml {
+
+// The sending half of the point-to-point protocol. A send is done only once the transport has all
+// of it, so a rank that then stays outside MPI holds nobody up.
+class Sender final : btl::Listener {
+ public:
+  Sender(btl::Network& network, const Parameters& parameters, int job_size);
+
+  // Sends a small standard-mode message with no state at all, if it can leave now.
+  bool TrySendEagerly(int peer, const Envelope& envelope, const ConstBuffer& data) {
+    return data.size() <= eager_limit_ && peers_[peer].waiting.empty() &&
+           !peers_[peer].throttled && TransmitEager(peer, envelope, data);
+  }
+
+  void Start(Send& send);
+
+  // The send will be done soon, or when it has been received.
+  void Cancel(Send& send);
+
+ private:
+  struct Peer {
+    List<Send> waiting;  // For room in the transport, in order.
+    bool throttled = false;
+    Link<Peer> link{this};
+  };
+
+  bool TransmitEager(int peer, const Envelope& envelope, const ConstBuffer& data);
+  bool TransmitOffer(Send& send);
+  bool TransmitData(Send& send);
+  int Advance(Peer& peer);
+  void Enqueue(Send& send);
+  void Finish(Send& send);
+  Send& Lookup(int source, uint32_t id) const;
+
+  void OnFragment(int source, btl::Tag tag, ConstBytes fragment) override;
+  int Retry() override;
+
+  btl::Network& network_;
+  const Count eager_limit_;
+  std::unique_ptr<Peer[]> peers_;
+  List<Peer> stalled_;
+  SlotTable<Send> offered_;
+};
+
+}  // namespace limpid::mpi::pml

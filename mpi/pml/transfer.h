@@ -1,0 +1,91 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "base/list.h"
+#include "mpi/datatype/buffer.h"
+#include "mpi/pml/envelope.h"
+#include "mpi/pml/match_table.h"
+
+namespace limpid::mpi::pml {
+
+class Observer {
+ public:
+  // Runs inside progress. It may destroy the transfer.
+  virtual void OnDone() = 0;
+
+ protected:
+  ~Observer() = default;
+};
+
+// One side of a message on its way. Its owner sets the request fields, starts it, and keeps it and
+// its buffer in place until it is done; then it may be started again.
+struct Transfer : Pinned {
+  void Finish() {
+    done = true;
+    if (observer != nullptr) observer->OnDone();
+  }
+
+  bool done = false;
+  bool cancelled = false;
+  Observer* observer = nullptr;
+
+  // The protocol's own.
+  uint32_t id = 0;  // Nonzero while the peer may name it.
+  Count moved = 0;
+  Count to_move = 0;
+};
+
+struct Send : Transfer {
+  // The request.
+  int peer = 0;  // A rank of the job.
+  Envelope envelope{};
+  ConstBuffer data;
+  bool synchronous = false;
+
+  // The protocol's own.
+  uint32_t receive_id = 0;  // Nonzero while it streams.
+  Link<Send> link{this};
+};
+
+struct Receive : Transfer {
+  bool is_truncated() const { return message_size > buffer.size(); }
+  Count received_size() const { return to_move; }
+
+  // The request.
+  Envelope pattern{};
+  Buffer buffer;
+
+  // The result.
+  Envelope matched{};
+  Count message_size = 0;
+
+  // The protocol's own.
+  uint64_t sequence = 0;
+  MatchEntry<Receive> entry;
+};
+
+// What the first fragment of a message says.
+struct Offer {
+  int peer;
+  Envelope envelope;
+  Count size;
+  uint32_t send_id = 0;  // Nonzero if the sender waits for an answer.
+  Address address = 0;   // Of the data in the sender, if it is contiguous.
+  ConstBytes payload;    // All of the data, or none.
+};
+
+// A message that came before its receive.
+struct Message : Pinned {
+  explicit Message(const Offer& first) : offer(first), storage(first.payload) {
+    offer.payload = storage.bytes();
+  }
+
+  Offer offer;
+  ByteArray storage;
+  std::array<MatchEntry<Message>, 4> entries;  // One for each kind of pattern that matches it.
+  Link<Message> arrival{this};
+};
+
+}  // namespace limpid::mpi::pml

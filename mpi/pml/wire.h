@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+
+#include "btl/transport.h"
+#include "mpi/pml/envelope.h"
+
+// A small message is one kEager fragment. Any other starts with kOffer; once it is matched, the
+// receiver either has the data or copies it, and says kDone, or asks for it with kClearToSend.
+namespace limpid::mpi::pml::wire {
+
+inline constexpr btl::Tag kEager = 1;  // An Envelope, then the data.
+inline constexpr btl::Tag kOffer = 2;  // A small synchronous send appends its data.
+inline constexpr btl::Tag kClearToSend = 3;
+inline constexpr btl::Tag kData = 4;
+inline constexpr btl::Tag kDone = 5;
+inline constexpr btl::Tag kCancel = 6;  // The id of a send.
+inline constexpr btl::Tag kThrottle = 7;  // A uint32_t: whether to send only offers from now on.
+
+inline constexpr size_t kMaxPayload = 8192;
+
+struct Offer {
+  Envelope envelope;
+  int64_t size;
+  uint64_t address;
+  uint64_t send_id;
+};
+static_assert(sizeof(Offer) + kMaxPayload <= btl::kMaxFragmentSize);
+
+struct ClearToSend {
+  uint32_t send_id;
+  uint32_t receive_id;
+  int64_t size;  // Less than was offered if the receive is too short.
+};
+
+struct Data {
+  uint64_t receive_id;
+};
+
+struct Done {
+  uint32_t send_id;
+  uint32_t was_cancelled;
+};
+
+}  // namespace limpid::mpi::pml::wire

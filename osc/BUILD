@@ -1,0 +1,31 @@
+load("//bazel:defs.bzl", "limpid_library")
+load("//mpi/api:api.bzl", "entry_points")
+
+limpid_library(
+    name = "osc",
+    srcs = glob(["**/*.cc"]),
+    hdrs = glob(["**/*.h"]),
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        "//btl",
+        "//memchecker",
+        "//mpi/api",
+        "//mpi/coll",
+        "//mpi/p2p",
+    ],
+)
+
+entry_points(
+    name = "generate_entries",
+    out = "entries.cc",
+    chapters = ["one_sided"],
+    includes = ["osc/window.h"],
+)
+
+limpid_library(
+    name = "entries",
+    srcs = ["entries.cc"],
+    alwayslink = True,
+    visibility = ["//:__pkg__"],
+    deps = [":osc"],
+)

@@ -1,0 +1,150 @@
+#include "osc/direct/direct_engine.h"
+
+#include <algorithm>
+#include <array>
+#include <mutex>
+
+namespace limpid::osc {
+namespace {
+
+using Chunk = std::array<std::byte, kMaxChunk>;
+
+// Packed bytes of `buffer`: its own if it is contiguous, otherwise a copy in `scratch`.
+ConstBytes PackedPart(const ConstBuffer& buffer, Count offset, size_t size, Chunk& scratch) {
+  if (buffer.is_contiguous()) return buffer.Span().subspan(offset, size);
+  const Bytes packed = Bytes(scratch).first(size);
+  buffer.Pack(offset, packed);
+  return packed;
+}
+
+}  // namespace
+
+DirectEngine::DirectEngine(btl::sm::Node& node, Setup setup)
+    : node_(node), setup_(std::move(setup)), claims_(setup_.group.size()) {}
+
+Engine::Ticket DirectEngine::Issue(const Access& access) {
+  const Buffer target(setup_.bases[access.rank] + access.target.address(), access.target.count(),
+                      access.target.type());
+  if (setup_.dynamic_regions != nullptr && !RegionsOf(access.rank).Cover(target, 0, access.size)) {
+    RaiseNotAttached(access.rank);
+  }
+  if (access.effect.kind == Effect::Kind::kPut || access.effect.kind == Effect::Kind::kGet) {
+    Copy(access, target);
+  } else {
+    Modify(access, target);
+  }
+  return 0;
+}
+
+void DirectEngine::Copy(const Access& access, const Buffer& target) {
+  const bool puts = access.effect.kind == Effect::Kind::kPut;
+  if (IsMapped(access.rank)) {
+    if (puts) {
+      target.CopyFrom(access.operand);
+    } else {
+      access.result.CopyFrom(target);
+    }
+    return;
+  }
+  const Direction direction = puts ? Direction::kWrite : Direction::kRead;
+  const ConstBuffer& local = puts ? access.operand : access.result;
+  if (local.is_contiguous()) {
+    CopyAcross(direction, access.rank, target, 0, local.Span().first(access.size));
+    return;
+  }
+  constexpr Count kBounceSize = 64 << 10;
+  const ByteArray bounce(std::min(kBounceSize, access.size));
+  for (Count done = 0; done < access.size; done += kBounceSize) {
+    const Bytes part = bounce.bytes().first(std::min(kBounceSize, access.size - done));
+    if (puts) local.Pack(done, part);
+    CopyAcross(direction, access.rank, target, done, part);
+    if (!puts) access.result.Unpack(done, part);
+  }
+}
+
+void DirectEngine::Modify(const Access& access, const Buffer& target) {
+  const Effect& effect = access.effect;
+  const Count chunk = access.size <= Count{kMaxChunk} ? access.size : access.ChunkSize();
+  Chunk packed_operand;
+  Chunk copy;
+  for (Count done = 0; done < access.size; done += chunk) {
+    const size_t size = std::min(chunk, access.size - done);
+    const ConstBytes operand = effect.has_operand()
+        ? PackedPart(access.operand, done, effect.OperandSize(size), packed_operand) : ConstBytes();
+    const std::lock_guard lock(setup_.controls[access.rank].mutex);
+    if (IsMapped(access.rank)) {
+      if (effect.fetches != 0) access.result.Unpack(done, PackedPart(target, done, size, copy));
+      effect.Apply(target, done, size, operand);
+      continue;
+    }
+    const Bytes current = Bytes(copy).first(size);
+    if (effect.fetches != 0 || effect.op != mpi::OpCode::kReplace) {
+      CopyAcross(Direction::kRead, access.rank, target, done, current);
+    }
+    if (effect.fetches != 0) access.result.Unpack(done, current);
+    effect.Apply(Buffer(current), 0, size, operand);
+    if (effect.has_operand()) CopyAcross(Direction::kWrite, access.rank, target, done, current);
+  }
+}
+
+void DirectEngine::CopyAcross(Direction direction, int rank, const ConstBuffer& remote, Count offset, Bytes local) {
+  btl::sm::CrossMemoryCopy copy(node_.post(setup_.group.JobRank(rank)).card.process, direction);
+  remote.ForEachRange(offset, std::ssize(local), [&](Bytes range) {
+    copy.Add(local.first(range.size()), AddressOf(range.data()));
+    local = local.subspan(range.size());
+  });
+  if (!copy.Finish()) {
+    mpi::Raise(MPI_ERR_RMA_RANGE, "the origin buffer, or the window memory of rank ", rank,
+               ", is not all mapped; was it freed?");
+  }
+}
+
+const Regions& DirectEngine::RegionsOf(int rank) {
+  if (rank == setup_.group.rank()) return *setup_.dynamic_regions;
+  Control& control = setup_.controls[rank];
+  KnownRegions& known = known_regions_[rank];
+  if (known.version != control.regions_version) {
+    const std::lock_guard lock(control.mutex);
+    std::vector<Regions::Region> regions(control.region_count);
+    const Bytes local = std::as_writable_bytes(std::span(regions));
+    CopyAcross(Direction::kRead, rank, Buffer(BytesAt(control.regions_address, local.size())), 0, local);
+    known = {control.regions_version, Regions(std::move(regions))};
+  }
+  return known.regions;
+}
+
+void DirectEngine::ChangeRegions(FunctionRef<void()> change) {
+  Control& control = setup_.controls[setup_.group.rank()];
+  const std::lock_guard lock(control.mutex);
+  change();
+  control.regions_address = AddressOf(setup_.dynamic_regions->all().data());
+  control.region_count = setup_.dynamic_regions->all().size();
+  ++control.regions_version;
+}
+
+void DirectEngine::CompleteRemotely(RankSpan /*targets*/) {
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+}
+
+void DirectEngine::RequestLock(int target, LockType type) {
+  claims_[target] = {setup_.controls[target].lock.Request(type), false};
+}
+
+bool DirectEngine::IsLockGranted(int target) {
+  Control& control = setup_.controls[target];
+  PendingClaim& pending = claims_[target];
+  const bool granted = control.lock.TryAcquire(pending.claim);
+  if (granted && pending.waits) --control.waiters;
+  if (!granted && !pending.waits) ++control.waiters;
+  pending.waits = !granted;
+  return granted;
+}
+
+void DirectEngine::ReleaseLock(int target, LockType type) {
+  Control& control = setup_.controls[target];
+  control.lock.Release(type);
+  if (control.waiters == 0) return;
+  for (const int member : setup_.group.members()) node_.Wake(member);
+}
+
+}  // namespace limpid::osc

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "base/futex.h"
+#include "btl/sm/cross_memory_copy.h"
+#include "btl/sm/node.h"
+#include "mpi/comm/group.h"
+#include "osc/engine.h"
+
+namespace limpid::osc {
+
+// Does each access at once, without the target: by loads and stores where the target's memory is
+// mapped here, otherwise by cross-memory attach. One mutex for each target makes accumulates
+// atomic, whichever way they go.
+class DirectEngine final : public Engine {
+ public:
+  // One for each rank, in shared memory.
+  struct alignas(2 * kCacheLine) Control {
+    TargetLock lock;
+    std::atomic<uint32_t> waiters;
+    Mutex mutex;
+
+    // Where the rank keeps its regions, for a dynamic window. The mutex guards them.
+    std::atomic<uint64_t> regions_version;
+    Address regions_address;
+    size_t region_count;
+  };
+
+  struct Setup {
+    const mpi::Group& group;
+    Control* controls;
+    std::vector<Address> bases;  // In this process if `all_mapped`, otherwise each in its own.
+    bool all_mapped;
+    const Regions* dynamic_regions;  // This rank's; null unless the window is dynamic.
+  };
+
+  DirectEngine(btl::sm::Node& node, Setup setup);
+
+  std::string_view name() const override { return "direct"; }
+  Ticket Issue(const Access& access) override;
+  void CompleteRemotely(RankSpan targets) override;
+  void RequestLock(int target, LockType type) override;
+  bool IsLockGranted(int target) override;
+  void InsistOnLock(int target) override { claims_[target].claim.insists = true; }
+  void ReleaseLock(int target, LockType type) override;
+  void ChangeRegions(FunctionRef<void()> change) override;
+
+ private:
+  using Direction = btl::sm::CrossMemoryCopy::Direction;
+
+  struct PendingClaim {
+    TargetLock::Claim claim{};
+    bool waits = false;
+  };
+
+  struct KnownRegions {
+    uint64_t version = 0;
+    Regions regions;
+  };
+
+  bool IsMapped(int rank) const { return setup_.all_mapped || rank == setup_.group.rank(); }
+  const Regions& RegionsOf(int rank);
+  void Copy(const Access& access, const Buffer& target);
+  void Modify(const Access& access, const Buffer& target);
+  void CopyAcross(Direction direction, int rank, const ConstBuffer& remote, Count offset, Bytes local);
+
+  btl::sm::Node& node_;
+  const Setup setup_;
+  std::vector<PendingClaim> claims_;
+  std::unordered_map<int, KnownRegions> known_regions_;
+};
+
+}  // namespace limpid::osc

@@ -1,0 +1,119 @@
+#include "osc/epochs.h"
+
+#include <algorithm>
+
+#include "mpi/object/error.h"
+
+namespace limpid::osc {
+namespace {
+
+template <class... Pieces>
+[[noreturn]] void Refuse(const Pieces&... pieces) {
+  mpi::Raise(MPI_ERR_RMA_SYNC, pieces...);
+}
+
+}  // namespace
+
+void Epochs::NoteAccess(int target) {
+  switch (access_) {
+    case Access::kNone:
+      Refuse("no access epoch is open; call MPI_Win_fence, MPI_Win_start or MPI_Win_lock first");
+    case Access::kAfterFence:
+      access_ = Access::kFence;
+      break;
+    case Access::kStart:
+      if (!std::ranges::binary_search(started_, target)) {
+        Refuse("rank ", target, " is not in the group of MPI_Win_start");
+      }
+      break;
+    case Access::kLocks:
+      RequireLocked(target);
+      break;
+    case Access::kFence:
+    case Access::kLockAll:
+      break;
+  }
+}
+
+void Epochs::Fence(bool opens_epoch) {
+  if (access_ != Access::kFence) RequireNoAccessEpoch();
+  RequireNotExposed();
+  access_ = opens_epoch ? Access::kAfterFence : Access::kNone;
+}
+
+void Epochs::Start(std::vector<int> targets) {
+  RequireNoAccessEpoch();
+  access_ = Access::kStart;
+  started_ = std::move(targets);
+  std::ranges::sort(started_);
+}
+
+std::vector<int> Epochs::Complete() {
+  if (access_ != Access::kStart) Refuse("no epoch of MPI_Win_start is open");
+  access_ = Access::kNone;
+  return std::move(started_);
+}
+
+void Epochs::Post() {
+  RequireNotExposed();
+  if (access_ == Access::kFence) RequireNoAccessEpoch();
+  exposed_ = true;
+}
+
+void Epochs::RequireExposed() const {
+  if (!exposed_) Refuse("no epoch of MPI_Win_post is open");
+}
+
+void Epochs::OpenLock(int target, Lock lock) {
+  if (access_ != Access::kLocks) RequireNoAccessEpoch();
+  if (locks_[target]) Refuse("this rank has already locked rank ", target);
+  access_ = Access::kLocks;
+  locks_[target] = lock;
+  ++lock_count_;
+}
+
+Epochs::Lock Epochs::CloseLock(int target) {
+  const std::optional<Lock> lock = std::exchange(locks_[target], std::nullopt);
+  if (!lock) Refuse("this rank has not locked rank ", target, " with MPI_Win_lock");
+  if (--lock_count_ == 0) access_ = Access::kNone;
+  return *lock;
+}
+
+void Epochs::OpenLockAll(Lock lock) {
+  RequireNoAccessEpoch();
+  access_ = Access::kLockAll;
+  lock_on_all_ = lock;
+}
+
+Epochs::Lock Epochs::CloseLockAll() {
+  if (access_ != Access::kLockAll) Refuse("no epoch of MPI_Win_lock_all is open");
+  access_ = Access::kNone;
+  return lock_on_all_;
+}
+
+void Epochs::RequireLocked(int target) const {
+  if (access_ != Access::kLockAll && !locks_[target]) Refuse("this rank has not locked rank ", target);
+}
+
+void Epochs::RequireAnyLock() const {
+  if (access_ != Access::kLockAll && access_ != Access::kLocks) Refuse("this rank holds no lock on the window");
+}
+
+void Epochs::RequireAllClosed() const {
+  RequireNoAccessEpoch();
+  RequireNotExposed();
+}
+
+void Epochs::RequireNoAccessEpoch() const {
+  const auto refuse = [](const char* closer) { Refuse("an access epoch is still open; call ", closer, " first"); };
+  if (access_ == Access::kFence) refuse("MPI_Win_fence");
+  if (access_ == Access::kStart) refuse("MPI_Win_complete");
+  if (access_ == Access::kLocks) refuse("MPI_Win_unlock");
+  if (access_ == Access::kLockAll) refuse("MPI_Win_unlock_all");
+}
+
+void Epochs::RequireNotExposed() const {
+  if (exposed_) Refuse("an exposure epoch is still open; call MPI_Win_wait first");
+}
+
+}  // namespace limpid::osc

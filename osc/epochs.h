@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "osc/target_lock.h"
+
+namespace limpid::osc {
+
+// The epochs that this rank has open on a window. Each step raises MPI_ERR_RMA_SYNC, and changes
+// nothing, if the standard does not allow it now. It does not communicate.
+class Epochs {
+ public:
+  struct Lock {
+    LockType type;
+    bool is_taken;  // False under MPI_MODE_NOCHECK.
+  };
+
+  explicit Epochs(int ranks) : locks_(ranks) {}
+
+  void NoteAccess(int target);
+
+  void Fence(bool opens_epoch);
+
+  void Start(std::vector<int> targets);
+  std::vector<int> Complete();  // Returns the targets.
+  void Post();
+  void RequireExposed() const;
+  void EndExposure() { exposed_ = false; }
+
+  void OpenLock(int target, Lock lock);
+  Lock CloseLock(int target);
+  void OpenLockAll(Lock lock);
+  Lock CloseLockAll();
+  void RequireLocked(int target) const;
+  void RequireAnyLock() const;
+
+  void RequireAllClosed() const;
+
+ private:
+  enum class Access : uint8_t {
+    kNone,
+    kAfterFence,  // Becomes a fence epoch with the first operation; until then another may open.
+    kFence,
+    kStart,
+    kLocks,
+    kLockAll,
+  };
+
+  void RequireNoAccessEpoch() const;
+  void RequireNotExposed() const;
+
+  Access access_ = Access::kNone;
+  bool exposed_ = false;
+  std::vector<int> started_;  // Sorted.
+  std::vector<std::optional<Lock>> locks_;
+  int lock_count_ = 0;
+  Lock lock_on_all_{};
+};
+
+}  // namespace limpid::osc

@@ -1,0 +1,100 @@
+#include "osc/frag/fragment_engine.h"
+
+#include <algorithm>
+
+#include "mpi/runtime/runtime.h"
+
+namespace limpid::osc {
+
+FragmentRouter::FragmentRouter(btl::Network& network) {
+  for (const btl::Tag tag : {wire::kRecords, wire::kReply, wire::kRejected, wire::kGranted}) {
+    network.Listen(tag, this);
+  }
+}
+
+void FragmentRouter::OnFragment(int source, btl::Tag tag, ConstBytes fragment) {
+  btl::Reader reader(fragment);
+  const auto header = reader.Read<wire::Header>();
+  FragmentEngine* engine = engines.Find(header.window);
+  if (engine == nullptr) Fail("rank ", source, " used a window that does not exist here");
+  engine->OnFragment(source, header.sender, tag, reader);
+}
+
+FragmentEngine::FragmentEngine(FragmentRouter& router, const mpi::Group& group, Address base, const Regions& regions)
+    : router_(router), group_(group), id_(router.engines.Insert(this)), target_(base, regions) {}
+
+Engine::Ticket FragmentEngine::Issue(const Access& access) {
+  Outbox& outbox = OutboxFor(access.rank);
+  const Count chunk = access.ChunkSize();
+  for (Count done = 0; done < access.size; done += chunk) {
+    outbox.AddAccess(access, done, std::min(chunk, access.size - done));
+    if (outbox.is_congested()) {
+      outbox.Push();
+      mpi::WaitUntil([&] { return !outbox.is_congested(); });
+    }
+  }
+  return access.effect.fetches != 0 ? outbox.replies_due() : 0;
+}
+
+void FragmentEngine::Push(RankSpan targets) {
+  ForEachOutbox(targets, [](int, Outbox& outbox) { outbox.Push(); });
+}
+
+bool FragmentEngine::IsLocallyComplete(int target, Ticket ticket) const {
+  return ticket == 0 || outboxes_.at(target).HasReceived(ticket);
+}
+
+void FragmentEngine::CompleteLocally(RankSpan targets) {
+  Push(targets);
+  ForEachOutbox(targets, [](int, const Outbox& outbox) {
+    const Ticket due = outbox.replies_due();
+    mpi::WaitUntil([&] { return outbox.HasReceived(due); });
+  });
+}
+
+void FragmentEngine::CompleteRemotely(RankSpan targets) {
+  ForEachOutbox(targets, [](int, Outbox& outbox) { outbox.AskForConfirmation(); });
+  CompleteLocally(targets);
+  ForEachOutbox(targets, [](int target, Outbox& outbox) {
+    if (std::exchange(outbox.rejected, false)) RaiseNotAttached(target);
+  });
+}
+
+void FragmentEngine::RequestLock(int target, LockType type) {
+  OutboxFor(target).AddLock(type);
+  OutboxFor(target).Push();
+}
+
+void FragmentEngine::InsistOnLock(int target) {
+  OutboxFor(target).AddInsist();
+  OutboxFor(target).Push();
+}
+
+void FragmentEngine::OnFragment(int source, int sender, btl::Tag tag, btl::Reader& reader) {
+  if (sender < 0 || sender >= std::ssize(peer_ids_) || group_.JobRank(sender) != source) {
+    Fail("rank ", source, " is not rank ", sender, " of the window that it used");
+  }
+  switch (tag) {
+    case wire::kRecords: target_.OnRecords(sender, ChannelTo(sender), reader); break;
+    case wire::kReply: OutboxFor(sender).OnReply(reader.rest()); break;
+    case wire::kRejected: OutboxFor(sender).rejected = true; break;
+    default: OutboxFor(sender).lock_granted = true;
+  }
+}
+
+Channel FragmentEngine::ChannelTo(int rank) const {
+  return {mpi::runtime().network.endpoint(group_.JobRank(rank)), {peer_ids_[rank], group_.rank()}};
+}
+
+Outbox& FragmentEngine::OutboxFor(int target) {
+  return outboxes_.try_emplace(target, ChannelTo(target), mpi::runtime().network.pool()).first->second;
+}
+
+void FragmentEngine::ForEachOutbox(RankSpan targets, FunctionRef<void(int, Outbox&)> visit) {
+  for (auto entry = outboxes_.lower_bound(targets.begin);
+       entry != outboxes_.end() && entry->first < targets.end; ++entry) {
+    visit(entry->first, entry->second);
+  }
+}
+
+}  // namespace limpid::osc

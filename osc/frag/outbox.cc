@@ -1,0 +1,110 @@
+#include "osc/frag/outbox.h"
+
+#include <algorithm>
+
+#include "mpi/datatype/layout_description.h"
+
+namespace limpid::osc {
+namespace {
+
+constexpr size_t kCapacity = btl::kMaxFragmentSize - sizeof(wire::Header);
+constexpr size_t kMaxExpectedBytes = 256 << 10;
+constexpr size_t kMaxExpectedReplies = 1024;
+
+// The target keeps descriptions until it is told to forget them all.
+constexpr size_t kMaxTaughtTypes = 256;
+constexpr size_t kMaxTaughtBytes = 16 << 20;
+
+}  // namespace
+
+void Outbox::AddAccess(const Access& access, Count offset, size_t size) {
+  const Buffer& target = access.target;
+  wire::Access piece{access.effect, static_cast<uint32_t>(size), 0, 0, 0, 0};
+  if (target.is_contiguous()) {
+    piece.displacement = target.address() + target.type().true_bounds().low + offset;
+  } else {
+    Teach(target.type());
+    piece.type_id = target.type().id();
+    piece.displacement = target.address();
+    piece.count = target.count();
+    piece.offset = offset;
+  }
+  const size_t operand_size = access.effect.OperandSize(size);
+  std::byte* operand = btl::WriteHeader(Append(wire::Record::kAccess, sizeof piece + operand_size), piece);
+  if (operand_size != 0) access.operand.Pack(offset, {operand, operand_size});
+  unconfirmed_ = true;
+  if (access.effect.fetches != 0) Expect({access.result, mpi::Ref(&access.result.type()), offset, size});
+}
+
+void Outbox::AddLock(LockType type) {
+  lock_granted = false;
+  btl::WriteHeader(Append(wire::Record::kLock, sizeof type), type);
+}
+
+void Outbox::AddUnlock() {
+  Append(wire::Record::kUnlock, 0);
+  unconfirmed_ = true;
+}
+
+void Outbox::AskForConfirmation() {
+  if (!unconfirmed_) return;
+  Append(wire::Record::kFlush, 0);
+  Expect({});
+}
+
+void Outbox::Push() {
+  if (used_ == 0) return;
+  channel_.Send(wire::kRecords, used_, [&](Bytes to) { CopyBytes(to.data(), records_.bytes().first(used_)); });
+  records_ = btl::Fragment();
+  used_ = 0;
+}
+
+bool Outbox::is_congested() const {
+  return channel_.endpoint.has_backlog() || expected_bytes_ > kMaxExpectedBytes ||
+         expected_.size() > kMaxExpectedReplies;
+}
+
+void Outbox::OnReply(ConstBytes data) {
+  if (expected_.empty() || (!data.empty() && data.size() != expected_.front().size)) {
+    Fail("a target sent a reply that no access asked for");
+  }
+  const Expected& expected = expected_.front();
+  if (!data.empty()) expected.result.Unpack(expected.offset, data);
+  expected_bytes_ -= expected.size;
+  expected_.pop_front();
+  ++replies_received_;
+}
+
+std::byte* Outbox::Append(wire::Record record, size_t size) {
+  if (used_ + sizeof record + size > kCapacity) Push();
+  if (used_ == 0) records_ = btl::Fragment(pool_, kCapacity);
+  std::byte* room = btl::WriteHeader(records_.data() + used_, record);
+  used_ += sizeof record + size;
+  return room;
+}
+
+void Outbox::Expect(Expected expected) {
+  expected_bytes_ += expected.size;
+  expected_.push_back(std::move(expected));
+  unconfirmed_ = false;
+}
+
+void Outbox::Teach(const mpi::Datatype& type) {
+  if (taught_types_.contains(type.id())) return;
+  if (taught_types_.size() == kMaxTaughtTypes || taught_bytes_ > kMaxTaughtBytes) {
+    Append(wire::Record::kForgetTypes, 0);
+    taught_types_.clear();
+    taught_bytes_ = 0;
+  }
+  const std::vector<std::byte> description = mpi::Describe(type.layout());
+  for (ConstBytes rest = description; !rest.empty();) {
+    const ConstBytes bytes = rest.first(std::min(rest.size(), kMaxChunk));
+    rest = rest.subspan(bytes.size());
+    const wire::TypePart part{type.id(), type.extent(), static_cast<uint32_t>(bytes.size()), rest.empty()};
+    CopyBytes(btl::WriteHeader(Append(wire::Record::kTypePart, sizeof part + bytes.size()), part), bytes);
+  }
+  taught_types_.insert(type.id());
+  taught_bytes_ += description.size();
+}
+
+}  // namespace limpid::osc

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <deque>
+#include <unordered_set>
+
+#include "osc/engine.h"
+#include "osc/frag/channel.h"
+
+namespace limpid::osc {
+
+// An origin's side of its dealings with one target: it gathers records into fragments, and keeps
+// track of the replies that are due.
+class Outbox : Pinned {
+ public:
+  Outbox(Channel channel, btl::FragmentPool& pool) : channel_(channel), pool_(pool) {}
+
+  // Adds `size` bytes of the access from `offset` on.
+  void AddAccess(const Access& access, Count offset, size_t size);
+  void AddLock(LockType type);
+  void AddInsist() { Append(wire::Record::kInsist, 0); }
+  void AddUnlock();
+
+  // Makes sure that a reply follows everything added so far.
+  void AskForConfirmation();
+
+  void Push();
+
+  // Whether adding more would only pile up memory, here or at the target.
+  bool is_congested() const;
+
+  Engine::Ticket replies_due() const { return replies_received_ + expected_.size(); }
+  bool HasReceived(Engine::Ticket replies) const { return replies_received_ >= replies; }
+
+  void OnReply(ConstBytes data);
+
+  bool lock_granted = false;
+  bool rejected = false;
+
+ private:
+  struct Expected {
+    Buffer result;
+    mpi::Ref<mpi::Datatype> type;
+    Count offset = 0;
+    size_t size = 0;
+  };
+
+  // Returns room for `size` bytes after the record's kind.
+  std::byte* Append(wire::Record record, size_t size);
+  void Expect(Expected expected);
+  void Teach(const mpi::Datatype& type);
+
+  const Channel channel_;
+  btl::FragmentPool& pool_;
+  btl::Fragment records_;
+  size_t used_ = 0;
+
+  std::deque<Expected> expected_;
+  size_t expected_bytes_ = 0;
+  Engine::Ticket replies_received_ = 0;
+  bool unconfirmed_ = false;
+
+  std::unordered_set<uint64_t> taught_types_;
+  size_t taught_bytes_ = 0;
+};
+
+}  // namespace limpid::osc

@@ -1,0 +1,95 @@
+#include "osc/frag/target.h"
+
+#include "mpi/datatype/layout_description.h"
+
+namespace limpid::osc {
+
+void Target::OnRecords(int origin_rank, const Channel& channel, btl::Reader& reader) {
+  Origin& origin = origins_.try_emplace(origin_rank, channel).first->second;
+  while (!reader.empty()) {
+    switch (const auto record = reader.Read<wire::Record>()) {
+      case wire::Record::kAccess: OnAccess(origin, reader); break;
+      case wire::Record::kTypePart: OnTypePart(origin, reader); break;
+      case wire::Record::kForgetTypes: origin.types.clear(); break;
+      case wire::Record::kFlush: channel.Send(wire::kReply); break;
+      case wire::Record::kLock: OnLock(origin, reader.Read<LockType>()); break;
+      case wire::Record::kInsist:
+        if (origin.claim) origin.claim->insists = true;
+        GrantLocks();
+        break;
+      case wire::Record::kUnlock: OnUnlock(origin); break;
+      default: Fail("an origin sent the unknown record ", static_cast<int>(record));
+    }
+  }
+}
+
+void Target::OnAccess(Origin& origin, btl::Reader& reader) {
+  const auto access = reader.Read<wire::Access>();
+  const Effect& effect = access.effect;
+  const Buffer memory = Locate(origin, access);
+  if (effect.kind > Effect::Kind::kCompareAndSwap || access.size == 0 || access.size > kMaxChunk ||
+      access.offset < 0 || access.offset > memory.size() - access.size) {
+    Fail("an origin sent a malformed access");
+  }
+  const ConstBytes operand = reader.Take(effect.OperandSize(access.size));
+  if (!regions_.Cover(memory, access.offset, access.size)) {
+    origin.channel.Send(wire::kRejected);
+    if (effect.fetches != 0) origin.channel.Send(wire::kReply);
+    return;
+  }
+  if (effect.fetches == 0) {
+    effect.Apply(memory, access.offset, access.size, operand);
+    return;
+  }
+  // The reply confirms the access, so it must not leave before the memory has changed.
+  origin.channel.Send(wire::kReply, access.size, [&](Bytes to) {
+    memory.Pack(access.offset, to);
+    effect.Apply(memory, access.offset, access.size, operand);
+  });
+}
+
+Buffer Target::Locate(const Origin& origin, const wire::Access& access) const {
+  const Address address = base_ + access.displacement;
+  if (access.type_id == 0) return Buffer(BytesAt(address, access.size));
+  const auto type = origin.types.find(access.type_id);
+  if (type == origin.types.end() || access.count < 0) Fail("an origin used an unknown datatype");
+  mpi::CheckedProduct(access.count, type->second->size());
+  return {address, access.count, *type->second};
+}
+
+void Target::OnTypePart(Origin& origin, btl::Reader& reader) {
+  const auto part = reader.Read<wire::TypePart>();
+  const ConstBytes bytes = reader.Take(part.size);
+  std::vector<std::byte>& description = origin.partial_description;
+  description.insert(description.end(), bytes.begin(), bytes.end());
+  if (part.is_last == 0) return;
+  mpi::TypeMap map;
+  map.layout = mpi::ReadLayout(std::exchange(description, {}));
+  map.bounds = {0, part.extent};
+  origin.types[part.type_id] = mpi::Make<mpi::Datatype>(std::move(map));
+}
+
+void Target::OnLock(Origin& origin, LockType type) {
+  if (origin.claim || type > LockType::kExclusive) Fail("an origin sent a malformed lock request");
+  origin.claim = lock_.Request(type);
+  waiting_.push_back(&origin);
+  GrantLocks();
+}
+
+void Target::OnUnlock(Origin& origin) {
+  if (!origin.claim || !origin.holds_lock) Fail("an origin released a lock that it does not hold");
+  lock_.Release(origin.claim->type);
+  origin.claim.reset();
+  origin.holds_lock = false;
+  GrantLocks();
+}
+
+void Target::GrantLocks() {
+  waiting_.remove_if([this](Origin* origin) {
+    origin->holds_lock = origin->claim && lock_.TryAcquire(*origin->claim);
+    if (origin->holds_lock) origin->channel.Send(wire::kGranted);
+    return origin->holds_lock;
+  });
+}
+
+}  // namespace limpid::osc

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <list>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "osc/frag/channel.h"
+
+namespace limpid::osc {
+
+// A window's side of the fragment protocol. It runs inside progress, never blocks, and checks all
+// that it is sent: a malformed fragment throws a Failure, and never writes outside the window.
+class Target : Pinned {
+ public:
+  Target(Address base, const Regions& regions) : base_(base), regions_(regions) {}
+
+  void OnRecords(int origin_rank, const Channel& channel, btl::Reader& reader);
+
+ private:
+  struct Origin {
+    explicit Origin(const Channel& its_channel) : channel(its_channel) {}
+
+    const Channel channel;
+    std::unordered_map<uint64_t, mpi::Ref<mpi::Datatype>> types;
+    std::vector<std::byte> partial_description;
+    std::optional<TargetLock::Claim> claim;
+    bool holds_lock = false;
+  };
+
+  void OnAccess(Origin& origin, btl::Reader& reader);
+  Buffer Locate(const Origin& origin, const wire::Access& access) const;
+  static void OnTypePart(Origin& origin, btl::Reader& reader);
+  void OnLock(Origin& origin, LockType type);
+  void OnUnlock(Origin& origin);
+  void GrantLocks();
+
+  const Address base_;
+  const Regions& regions_;
+  std::unordered_map<int, Origin> origins_;
+  TargetLock lock_;
+  std::list<Origin*> waiting_;
+};
+
+}  // namespace limpid::osc

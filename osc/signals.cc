@@ -1,0 +1,30 @@
+#include "osc/signals.h"
+
+#include "mpi/runtime/runtime.h"
+
+namespace limpid::osc {
+
+void Signals::Send(Kind kind, std::span<const int> ranks) {
+  for (const int rank : ranks) {
+    mpi::pml::Send& send = sends_.emplace_front();
+    send.peer = comm_.group().JobRank(rank);
+    send.envelope = comm_.Outgoing(static_cast<int>(kind));
+    mpi::runtime().sender.Start(send);
+  }
+}
+
+void Signals::Expect(Kind kind, std::span<const int> ranks) {
+  for (const int rank : ranks) {
+    mpi::pml::Receive& receive = receives_.emplace_front();
+    receive.pattern = comm_.Incoming(rank, static_cast<int>(kind));
+    mpi::runtime().receiver.Start(receive);
+  }
+}
+
+bool Signals::AreDone() {
+  while (!sends_.empty() && sends_.front().done) sends_.pop_front();
+  while (!receives_.empty() && receives_.front().done) receives_.pop_front();
+  return sends_.empty() && receives_.empty();
+}
+
+}  // namespace limpid::osc

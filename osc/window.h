@@ -1,0 +1,63 @@
+#pragma once
+
+#include "mpi/comm/communicator.h"
+#include "osc/access_loans.h"
+#include "osc/epochs.h"
+#include "osc/signals.h"
+#include "osc/window_memory.h"
+
+namespace limpid::osc {
+
+class Window : public mpi::ErrorScope {
+ public:
+  using Handle = MPI_Win;
+  static mpi::HandleTable handles;
+
+  // Collective over `parent`.
+  Window(const WindowSpec& spec, mpi::Communicator& parent);
+
+  mpi::Communicator& comm() const { return *comm_; }  // The window's own.
+  int size() const { return comm_->size(); }
+  RankSpan everyone() const { return {0, size()}; }
+  Engine& engine() const { return memory.engine(); }
+
+  // Keeps an access's buffers lent until it is locally complete.
+  void Hold(int target, AccessLoans& loans) {
+    if constexpr (kChecked) loans_->Hold(target, loans);
+  }
+
+  // These wait for the earlier accesses to `targets`, and give their buffers back.
+  void CompleteLocally(RankSpan targets);
+  void CompleteRemotely(RankSpan targets);
+
+  void AcquireLock(int target, LockType type);
+
+  // Ends each synchronizing call: from now on this rank's loads see what others have stored.
+  void SyncMemory() const;
+
+  // The value of a predefined attribute, if `keyval` is one.
+  std::optional<void*> PredefinedAttribute(int keyval);
+
+ private:
+  const mpi::Ref<mpi::Communicator> comm_;
+
+ public:
+  WindowMemory memory;
+  Epochs epochs{size()};
+  Signals exposure_signals{*comm_};
+  mpi::Attributes attributes{*this, mpi::ObjectKind::kWindow};
+  mpi::KeyValues hints;
+
+ private:
+  void EndLoans(RankSpan targets);
+
+  // Attributes are returned by address.
+  MPI_Aint size_attribute_;
+  int disp_unit_attribute_;
+  int flavor_attribute_;
+  int model_attribute_ = MPI_WIN_UNIFIED;
+
+  [[no_unique_address]] CheckedOnly<PendingLoans> loans_;  // Goes first, as it may write to `memory`.
+};
+
+}  // namespace limpid::osc

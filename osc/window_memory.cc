@@ -1,0 +1,138 @@
+#include "osc/window_memory.h"
+
+#include <sys/sysinfo.h>
+
+#include <algorithm>
+
+#include "mpi/coll/internal.h"
+#include "mpi/runtime/runtime.h"
+#include "osc/direct/direct_engine.h"
+#include "osc/frag/fragment_engine.h"
+
+namespace limpid::osc {
+
+using mpi::runtime;
+
+struct WindowMemory::Wish {
+  Count size;
+  Count disp_unit;
+  Address base;
+  uint32_t alignment;  // Of its part in shared memory.
+  uint32_t can_go_direct;
+};
+
+namespace {
+
+// Shared pages are not reserved, so without this check a mistaken size would end in the OOM killer.
+bool FitsInMemory(size_t size) {
+  struct sysinfo system{};
+  return sysinfo(&system) != 0 || size / system.mem_unit <= system.totalram + system.totalswap;
+}
+
+size_t AlignmentInSegment(const WindowSpec& spec) {
+  const bool contiguous = spec.flavor == MPI_WIN_FLAVOR_SHARED && !spec.hints.IsTrue("alloc_shared_noncontig");
+  return contiguous ? 1 : std::min(mpi::WantedAlignment(spec.hints), PageSize());
+}
+
+}  // namespace
+
+WindowMemory::WindowMemory(const WindowSpec& spec, mpi::Communicator& comm, FragmentRouter& router)
+    : flavor_(spec.flavor), base_(AddressOf(spec.base)) {
+  const std::vector<Wish> wishes = mpi::coll::Share(
+      comm, Wish{spec.size, spec.disp_unit, base_, static_cast<uint32_t>(AlignmentInSegment(spec)),
+                 CanGoDirect(comm.group())});
+  for (const Wish& wish : wishes) parts_.push_back({wish.size, wish.disp_unit, 0});
+  if (std::ranges::all_of(wishes, &Wish::can_go_direct)) {
+    SetUpDirect(wishes, comm);
+  } else {
+    SetUpFragments(spec, comm, router);
+  }
+}
+
+WindowMemory::~WindowMemory() {
+  if (owned_segment_offset_ != 0) runtime().network.node().Free(owned_segment_offset_, segment_.size());
+}
+
+bool WindowMemory::CanGoDirect(const mpi::Group& group) const {
+  if (flavor_ == MPI_WIN_FLAVOR_SHARED) return true;
+  const std::string& choice = runtime().parameters.Text(Parameter::kOsc);
+  // Memcheck cannot see another process's writes.
+  if (choice == "frag" || (choice == "auto" && kChecked) || memchecker::Tracking()) return false;
+  return allocates() || std::ranges::all_of(group.members(), [](int member) {
+           return member == runtime().job.rank() || runtime().network.node().CanAttach(member);
+         });
+}
+
+void WindowMemory::SetUpDirect(const std::vector<Wish>& wishes, mpi::Communicator& comm) {
+  btl::sm::Node& node = runtime().network.node();
+  const size_t controls_size = RoundUp(wishes.size() * sizeof(DirectEngine::Control), PageSize());
+  std::vector<Address> bases;
+  size_t end = controls_size;
+  for (const Wish& wish : wishes) {
+    bases.push_back(allocates() ? RoundUp<size_t>(end, wish.alignment) : wish.base);
+    if (allocates()) end = bases.back() + wish.size;
+    if (!FitsInMemory(end)) mpi::Raise(MPI_ERR_NO_MEM, "the window needs more memory than this host has");
+  }
+  const size_t size = RoundUp(end, PageSize());
+  std::string cause = "rank 0 of the window cannot allocate shared memory";
+  try {
+    if (comm.rank() == 0) owned_segment_offset_ = node.Allocate(size);
+  } catch (const Failure& failure) {
+    cause = failure.what();
+  }
+  const uint64_t offset = mpi::coll::Share(comm, owned_segment_offset_).front();
+  if (offset == 0) mpi::Raise(MPI_ERR_NO_MEM, cause);
+  segment_ = node.Map(offset, size);
+  if (allocates()) {
+    for (size_t rank = 0; rank < bases.size(); ++rank) {
+      parts_[rank].mapped_at = bases[rank] += AddressOf(segment_.data());
+    }
+    base_ = bases[comm.rank()];
+    shared_data_ = {segment_.data() + controls_size, end - controls_size};
+  }
+  Expose(comm.rank());
+  engine_ = std::make_unique<DirectEngine>(
+      node, DirectEngine::Setup{comm.group(), reinterpret_cast<DirectEngine::Control*>(segment_.data()),
+                                std::move(bases), allocates(),
+                                flavor_ == MPI_WIN_FLAVOR_DYNAMIC ? &regions_ : nullptr});
+}
+
+void WindowMemory::SetUpFragments(const WindowSpec& spec, mpi::Communicator& comm, FragmentRouter& router) {
+  constexpr uint32_t kFailed = 0;
+  if (allocates() && FitsInMemory(spec.size)) {
+    heap_ = mpi::AllocateForUser(spec.size, spec.hints);
+    base_ = AddressOf(heap_.get());
+  }
+  Expose(comm.rank());
+  auto engine = std::make_unique<FragmentEngine>(router, comm.group(), base_, regions_);
+  const std::vector<uint32_t> ids = mpi::coll::Share(comm, allocates() && !heap_ ? kFailed : engine->id());
+  if (const auto failed = std::ranges::find(ids, kFailed); failed != ids.end()) {
+    mpi::Raise(MPI_ERR_NO_MEM, "rank ", failed - ids.begin(), " wants more memory than this host has");
+  }
+  engine->SetPeerIds(ids);
+  engine_ = std::move(engine);
+  if (comm.size() > 1) runtime().progress.StartHelper();
+  mpi::coll::Synchronize(comm);  // No access may arrive before its target knows where to reply.
+}
+
+void WindowMemory::Expose(int rank) {
+  if (flavor_ == MPI_WIN_FLAVOR_DYNAMIC) return;
+  parts_[rank].mapped_at = base_;
+  regions_.Attach({base_, static_cast<size_t>(parts_[rank].size)});
+}
+
+void WindowMemory::Attach(Address start, size_t size) {
+  engine_->ChangeRegions([&] {
+    if (!regions_.Attach({start, size})) {
+      mpi::Raise(MPI_ERR_RMA_ATTACH, "the memory overlaps memory that is attached already");
+    }
+  });
+}
+
+void WindowMemory::Detach(Address start) {
+  engine_->ChangeRegions([&] {
+    if (!regions_.Detach(start)) mpi::RaiseArgument(MPI_ERR_BASE, "base", "is not the start of attached memory");
+  });
+}
+
+}  // namespace limpid::osc

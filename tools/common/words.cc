@@ -1,0 +1,36 @@
+#include "tools/common/words.h"
+
+#include <algorithm>
+#include <cctype>
+#include <string_view>
+
+namespace limpid::tools {
+namespace {
+
+bool IsPlain(unsigned char letter) {
+  return std::isalnum(letter) != 0 || std::string_view("-_./,=+:@%").find(static_cast<char>(letter)) != std::string_view::npos;
+}
+
+std::string Quoted(const std::string& word) {
+  if (!word.empty() && std::ranges::all_of(word, IsPlain)) return word;
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + "'";
+}
+
+}  // namespace
+
+std::vector<char*> ExecArray(std::span<const std::string> words) {
+  std::vector<char*> array;
+  for (const std::string& word : words) array.push_back(const_cast<char*>(word.c_str()));
+  array.push_back(nullptr);
+  return array;
+}
+
+std::string ShellLine(std::span<const std::string> words) {
+  std::string line;
+  for (const std::string& word : words) line += (line.empty() ? "" : " ") + Quoted(word);
+  return line;
+}
+
+}  // namespace limpid::tools

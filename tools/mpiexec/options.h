@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/parameters.h"
+
+namespace limpid::tools {
+
+struct Program {
+  int ranks = 1;
+  std::vector<std::string> exports;  // NAME or NAME=VALUE.
+  std::vector<std::string> command;
+};
+
+struct Options {
+  static constexpr int kMaxRanks = 4096;
+
+  // Throws a Failure that names what is wrong.
+  static Options Parse(std::span<const std::string_view> arguments);
+
+  std::string text_to_print;  // For --help and --version; then nothing else is set.
+  std::vector<Program> programs;
+  std::vector<Parameters::Assignment> parameters;
+  bool check = false;
+};
+
+}  // namespace limpid::tools

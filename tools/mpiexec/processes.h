@@ -1,0 +1,45 @@
+#pragma once
+
+#include <sys/resource.h>
+#include <sys/types.h>
+
+#include <csignal>
+#include <vector>
+
+#include "base/descriptor.h"
+#include "tools/mpiexec/plan.h"
+
+namespace limpid::tools {
+
+// A started rank, and the launcher's ends of its connections.
+struct RankProcess {
+  pid_t pid;
+  Descriptor output;
+  Descriptor errors;
+  Descriptor pmi;
+};
+
+// Starts ranks. While it exists, this process takes its signals through a descriptor and adopts
+// the orphans among its descendants, so that none can slip away.
+class Spawner {
+ public:
+  explicit Spawner(int job_size);
+
+  RankProcess Spawn(const Plan::Entry& entry, int rank) const;
+
+  int signal_descriptor() const { return signals_.get(); }
+  int TakeSignal() const;  // 0 if none is pending.
+
+ private:
+  const int job_size_;
+  Descriptor signals_;
+  Descriptor shared_memory_;
+  Descriptor no_input_;
+  sigset_t original_mask_{};
+  rlimit original_file_limit_{};
+};
+
+// The living processes that this one started, directly or not.
+std::vector<pid_t> Descendants();
+
+}  // namespace limpid::tools
