@@ -129,7 +129,7 @@ std::vector<const void*> UserReturnAddresses() {
   auto* const end = frames.begin() + depth;
   auto* const first = std::find(frames.begin(), end, current_call.return_address);
   if (first == end) return {current_call.return_address};
-  return {first, end};
+  return std::vector<const void*>(first, end);
 }
 
 }  // namespace

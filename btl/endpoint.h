@@ -11,8 +11,8 @@
 namespace limpid::btl {
 
 // The way to one peer. Fragments arrive in the order in which they were given to it, and with the
-// definedness that their bytes had here, if the peer can hold it. `fill(std::byte*)` writes exactly `size` bytes, at most
-// kMaxFragmentSize.
+// definedness that their bytes had here, if the peer can hold it. `fill(std::byte*)` writes exactly
+// `size` bytes, at most kMaxFragmentSize.
 class Endpoint : Pinned {
  public:
   Endpoint(int peer, Transport& transport, bool peer_tracks_definedness, FragmentPool& pool,

@@ -14,8 +14,8 @@ Network::Network(Job& job, const Parameters& parameters)
 
 Endpoint& Network::Connect(int rank) {
   Transport& transport = rank == node_.rank() ? static_cast<Transport&>(loopback_) : rings_;
-  endpoints_[rank] = std::make_unique<Endpoint>(
-      rank, transport, TracksDefinedness(rank), pool_, backlogged_);
+  endpoints_[rank] =
+      std::make_unique<Endpoint>(rank, transport, TracksDefinedness(rank), pool_, backlogged_);
   return *endpoints_[rank];
 }
 

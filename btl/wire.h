@@ -30,7 +30,8 @@ class Reader {
   ConstBytes rest() const { return rest_; }
 
   ConstBytes Take(size_t size) {
-    if (size > rest_.size()) Fail("expected ", size, " more bytes, but ", rest_.size(), " are left");
+    if (size > rest_.size())
+      Fail("expected ", size, " more bytes, but ", rest_.size(), " are left");
     const ConstBytes taken = rest_.first(size);
     rest_ = rest_.subspan(size);
     return taken;

@@ -6,8 +6,8 @@
  *
  * Compile with -DPLANT_BUG to read the shares before the unlock has completed the MPI_Get. */
 
-#include <stdint.h>
 #include <mpi.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 

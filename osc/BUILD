@@ -25,7 +25,7 @@ entry_points(
 limpid_library(
     name = "entries",
     srcs = ["entries.cc"],
-    alwayslink = True,
     visibility = ["//:__pkg__"],
     deps = [":osc"],
+    alwayslink = True,
 )

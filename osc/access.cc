@@ -17,7 +17,8 @@ void CompareAndSwap(Bytes current, ConstBytes operand) {
     memchecker::CombineElements(
         replacement, current, current, current.size(), [](size_t) { return false; },
         [&](ConstBytes defined, ConstBytes old, Bytes out) {
-          if (std::memcmp(old.data(), expected.data(), old.size()) == 0) CopyBytes(out.data(), defined);
+          if (std::memcmp(old.data(), expected.data(), old.size()) == 0)
+            CopyBytes(out.data(), defined);
         });
   } else if (std::memcmp(current.data(), expected.data(), current.size()) == 0) {
     CopyBytes(current.data(), replacement);

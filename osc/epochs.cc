@@ -92,11 +92,13 @@ Epochs::Lock Epochs::CloseLockAll() {
 }
 
 void Epochs::RequireLocked(int target) const {
-  if (access_ != Access::kLockAll && !locks_[target]) Refuse("this rank has not locked rank ", target);
+  if (access_ != Access::kLockAll && !locks_[target])
+    Refuse("this rank has not locked rank ", target);
 }
 
 void Epochs::RequireAnyLock() const {
-  if (access_ != Access::kLockAll && access_ != Access::kLocks) Refuse("this rank holds no lock on the window");
+  if (access_ != Access::kLockAll && access_ != Access::kLocks)
+    Refuse("this rank holds no lock on the window");
 }
 
 void Epochs::RequireAllClosed() const {
@@ -105,7 +107,9 @@ void Epochs::RequireAllClosed() const {
 }
 
 void Epochs::RequireNoAccessEpoch() const {
-  const auto refuse = [](const char* closer) { Refuse("an access epoch is still open; call ", closer, " first"); };
+  const auto refuse = [](const char* closer) {
+    Refuse("an access epoch is still open; call ", closer, " first");
+  };
   if (access_ == Access::kFence) refuse("MPI_Win_fence");
   if (access_ == Access::kStart) refuse("MPI_Win_complete");
   if (access_ == Access::kLocks) refuse("MPI_Win_unlock");

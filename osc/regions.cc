@@ -32,7 +32,8 @@ bool Regions::Cover(ConstBytes range) const {
   const Address end = next + range.size();
   if (end < next) return false;
   auto region = std::ranges::upper_bound(regions_, next, {}, &Region::end);
-  for (; next < end && region != regions_.end() && region->start <= next; ++region) next = region->end();
+  for (; next < end && region != regions_.end() && region->start <= next; ++region)
+    next = region->end();
   return next >= end;
 }
 

@@ -73,12 +73,18 @@ void Window::SyncMemory() const {
 
 std::optional<void*> Window::PredefinedAttribute(int keyval) {
   switch (keyval) {
-    case MPI_WIN_BASE: return PointerTo(memory.base());
-    case MPI_WIN_SIZE: return &size_attribute_;
-    case MPI_WIN_DISP_UNIT: return &disp_unit_attribute_;
-    case MPI_WIN_CREATE_FLAVOR: return &flavor_attribute_;
-    case MPI_WIN_MODEL: return &model_attribute_;
-    default: return std::nullopt;
+    case MPI_WIN_BASE:
+      return PointerTo(memory.base());
+    case MPI_WIN_SIZE:
+      return &size_attribute_;
+    case MPI_WIN_DISP_UNIT:
+      return &disp_unit_attribute_;
+    case MPI_WIN_CREATE_FLAVOR:
+      return &flavor_attribute_;
+    case MPI_WIN_MODEL:
+      return &model_attribute_;
+    default:
+      return std::nullopt;
   }
 }
 

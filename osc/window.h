@@ -57,7 +57,8 @@ class Window : public mpi::ErrorScope {
   int flavor_attribute_;
   int model_attribute_ = MPI_WIN_UNIFIED;
 
-  [[no_unique_address]] CheckedOnly<PendingLoans> loans_;  // Goes first, as it may write to `memory`.
+  [[no_unique_address]] CheckedOnly<PendingLoans>
+      loans_;  // Goes first, as it may write to `memory`.
 };
 
 }  // namespace limpid::osc

@@ -30,7 +30,8 @@ bool FitsInMemory(size_t size) {
 }
 
 size_t AlignmentInSegment(const WindowSpec& spec) {
-  const bool contiguous = spec.flavor == MPI_WIN_FLAVOR_SHARED && !spec.hints.IsTrue("alloc_shared_noncontig");
+  const bool contiguous =
+      spec.flavor == MPI_WIN_FLAVOR_SHARED && !spec.hints.IsTrue("alloc_shared_noncontig");
   return contiguous ? 1 : std::min(mpi::WantedAlignment(spec.hints), PageSize());
 }
 
@@ -50,7 +51,8 @@ WindowMemory::WindowMemory(const WindowSpec& spec, mpi::Communicator& comm, Frag
 }
 
 WindowMemory::~WindowMemory() {
-  if (owned_segment_offset_ != 0) runtime().network.node().Free(owned_segment_offset_, segment_.size());
+  if (owned_segment_offset_ != 0)
+    runtime().network.node().Free(owned_segment_offset_, segment_.size());
 }
 
 bool WindowMemory::CanGoDirect(const mpi::Group& group) const {
@@ -71,7 +73,8 @@ void WindowMemory::SetUpDirect(const std::vector<Wish>& wishes, mpi::Communicato
   for (const Wish& wish : wishes) {
     bases.push_back(allocates() ? RoundUp<size_t>(end, wish.alignment) : wish.base);
     if (allocates()) end = bases.back() + wish.size;
-    if (!FitsInMemory(end)) mpi::Raise(MPI_ERR_NO_MEM, "the window needs more memory than this host has");
+    if (!FitsInMemory(end))
+      mpi::Raise(MPI_ERR_NO_MEM, "the window needs more memory than this host has");
   }
   const size_t size = RoundUp(end, PageSize());
   std::string cause = "rank 0 of the window cannot allocate shared memory";
@@ -92,12 +95,14 @@ void WindowMemory::SetUpDirect(const std::vector<Wish>& wishes, mpi::Communicato
   }
   Expose(comm.rank());
   engine_ = std::make_unique<DirectEngine>(
-      node, DirectEngine::Setup{comm.group(), reinterpret_cast<DirectEngine::Control*>(segment_.data()),
-                                std::move(bases), allocates(),
-                                flavor_ == MPI_WIN_FLAVOR_DYNAMIC ? &regions_ : nullptr});
+      node,
+      DirectEngine::Setup{comm.group(), reinterpret_cast<DirectEngine::Control*>(segment_.data()),
+                          std::move(bases), allocates(),
+                          flavor_ == MPI_WIN_FLAVOR_DYNAMIC ? &regions_ : nullptr});
 }
 
-void WindowMemory::SetUpFragments(const WindowSpec& spec, mpi::Communicator& comm, FragmentRouter& router) {
+void WindowMemory::SetUpFragments(const WindowSpec& spec, mpi::Communicator& comm,
+                                  FragmentRouter& router) {
   constexpr uint32_t kFailed = 0;
   if (allocates() && FitsInMemory(spec.size)) {
     heap_ = mpi::AllocateForUser(spec.size, spec.hints);
@@ -105,9 +110,11 @@ void WindowMemory::SetUpFragments(const WindowSpec& spec, mpi::Communicator& com
   }
   Expose(comm.rank());
   auto engine = std::make_unique<FragmentEngine>(router, comm.group(), base_, regions_);
-  const std::vector<uint32_t> ids = mpi::coll::Share(comm, allocates() && !heap_ ? kFailed : engine->id());
+  const std::vector<uint32_t> ids =
+      mpi::coll::Share(comm, allocates() && !heap_ ? kFailed : engine->id());
   if (const auto failed = std::ranges::find(ids, kFailed); failed != ids.end()) {
-    mpi::Raise(MPI_ERR_NO_MEM, "rank ", failed - ids.begin(), " wants more memory than this host has");
+    mpi::Raise(MPI_ERR_NO_MEM, "rank ", failed - ids.begin(),
+               " wants more memory than this host has");
   }
   engine->SetPeerIds(ids);
   engine_ = std::move(engine);
@@ -131,7 +138,8 @@ void WindowMemory::Attach(Address start, size_t size) {
 
 void WindowMemory::Detach(Address start) {
   engine_->ChangeRegions([&] {
-    if (!regions_.Detach(start)) mpi::RaiseArgument(MPI_ERR_BASE, "base", "is not the start of attached memory");
+    if (!regions_.Detach(start))
+      mpi::RaiseArgument(MPI_ERR_BASE, "base", "is not the start of attached memory");
   });
 }
 

@@ -48,7 +48,9 @@ class WindowMemory : Pinned {
  private:
   struct Wish;
 
-  bool allocates() const { return flavor_ == MPI_WIN_FLAVOR_ALLOCATE || flavor_ == MPI_WIN_FLAVOR_SHARED; }
+  bool allocates() const {
+    return flavor_ == MPI_WIN_FLAVOR_ALLOCATE || flavor_ == MPI_WIN_FLAVOR_SHARED;
+  }
   bool CanGoDirect(const mpi::Group& group) const;
   void SetUpDirect(const std::vector<Wish>& wishes, mpi::Communicator& comm);
   void SetUpFragments(const WindowSpec& spec, mpi::Communicator& comm, FragmentRouter& router);

@@ -10,13 +10,15 @@ prefix=$1
 [[ $prefix == /* ]] || prefix=${BUILD_WORKING_DIRECTORY:-$PWD}/$prefix
 library=libmpi_abi.so.1
 
-# `install` replaces a file instead of writing into it, so running jobs keep their library.
-install -D -m 755 tools/launcher "$prefix/bin/mpiexec"
-install -m 755 tools/compiler_wrapper "$prefix/bin/mpicc"
-install -m 755 tools/limpid_info "$prefix/bin/limpid-info"
-install -D -m 644 mpi/api/include/mpi.h "$prefix/include/mpi.h"
-install -D -m 755 "optimized/$library" "$prefix/lib/$library"
-install -D -m 755 "debug/$library" "$prefix/lib/limpid/debug/$library"
+# This replaces a file instead of writing into it, so running jobs keep their library.
+# With "." on PATH, a plain `install` would be this script.
+put() { command -p install "$@"; }
+put -D -m 755 tools/launcher "$prefix/bin/mpiexec"
+put -m 755 tools/compiler_wrapper "$prefix/bin/mpicc"
+put -m 755 tools/limpid_info "$prefix/bin/limpid-info"
+put -D -m 644 mpi/api/include/mpi.h "$prefix/include/mpi.h"
+put -D -m 755 "optimized/$library" "$prefix/lib/$library"
+put -D -m 755 "debug/$library" "$prefix/lib/limpid/debug/$library"
 
 mkdir -p "$prefix/lib/limpid/optimized" "$prefix/lib/pkgconfig"
 ln -sf mpiexec "$prefix/bin/mpirun"

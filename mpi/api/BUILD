@@ -72,10 +72,10 @@ entry_points(
 limpid_library(
     name = "entries",
     srcs = ["entries.cc"],
-    alwayslink = True,
     visibility = ["//:__pkg__"],
     deps = [
         ":api",
         "//mpi/bodies",
     ],
+    alwayslink = True,
 )

@@ -59,7 +59,8 @@ std::vector<Buffer> BlocksArgument::Check(int ranks) const {
 
 namespace arg {
 
-void RaiseNoSuchRank(int error_class, int rank, const char* name, const ErrorScope& scope, int size) {
+void RaiseNoSuchRank(int error_class, int rank, const char* name, const ErrorScope& scope,
+                     int size) {
   RaiseArgument(error_class, name, "is ", rank, ", but ", scope.Describe(), " has ",
                 Plural(size, "rank"));
 }

@@ -23,9 +23,13 @@ T NotNegative(T value, const char* name, int error_class) {
 }
 
 template <class T>
-T ElementCount(T value, const char* name) { return NotNegative(value, name, MPI_ERR_COUNT); }
+T ElementCount(T value, const char* name) {
+  return NotNegative(value, name, MPI_ERR_COUNT);
+}
 inline int Length(int value, const char* name) { return NotNegative(value, name, MPI_ERR_ARG); }
-inline MPI_Aint Size(MPI_Aint value, const char* name) { return NotNegative(value, name, MPI_ERR_SIZE); }
+inline MPI_Aint Size(MPI_Aint value, const char* name) {
+  return NotNegative(value, name, MPI_ERR_SIZE);
+}
 inline int Tag(int value, const char* name) { return NotNegative(value, name, MPI_ERR_TAG); }
 
 inline int TagPattern(int value, const char* name) {
@@ -62,7 +66,8 @@ T& Object(typename T::Handle handle, const char* name) {
   return Resolve<T>(Value(handle, name), name);
 }
 
-// For choosing an error handler after the checks have had their say. Null if there is no such object.
+// For choosing an error handler after the checks have had their say. Null if there is no such
+// object.
 template <class T>
 T* FindQuietly(const typename T::Handle* handle) {
   if (handle == nullptr) return nullptr;

@@ -13,7 +13,8 @@ namespace limpid::mpi {
 // The user's stay in the library, for the length of an entry point.
 class Call : Pinned {
  public:
-  [[gnu::always_inline]] Call(const char* function, const void* return_address) : outer_(current_call) {
+  [[gnu::always_inline]] Call(const char* function, const void* return_address)
+      : outer_(current_call) {
     current_call = {function, return_address, kChecked ? __builtin_frame_address(0) : nullptr};
     LibraryLock::Acquire();
   }

@@ -49,16 +49,19 @@ void Bcast(const Buffer& buffer, int root, Communicator& comm) {
   schedule.Run();
 }
 
-void Gather(const BufferArgument& sendbuf, const BufferArgument& recvbuf, int root, Communicator& comm) {
+void Gather(const BufferArgument& sendbuf, const BufferArgument& recvbuf, int root,
+            Communicator& comm) {
   const bool is_root = comm.rank() == root;
   const Buffer all = is_root ? recvbuf.CheckTimes(comm.size()) : Buffer();
-  const Buffer mine = is_root && sendbuf.is_in_place() ? BlockOf(all, comm.size(), root) : sendbuf.Check();
+  const Buffer mine =
+      is_root && sendbuf.is_in_place() ? BlockOf(all, comm.size(), root) : sendbuf.Check();
   Schedule schedule(comm.NextCollective());
   coll::Gather(schedule, schedule.Input(mine), schedule.Output(all), root);
   schedule.Run();
 }
 
-void Scatter(const BufferArgument& sendbuf, const BufferArgument& recvbuf, int root, Communicator& comm) {
+void Scatter(const BufferArgument& sendbuf, const BufferArgument& recvbuf, int root,
+             Communicator& comm) {
   const bool is_root = comm.rank() == root;
   const Buffer all = is_root ? sendbuf.CheckTimes(comm.size()) : Buffer();
   const Buffer mine = is_root && recvbuf.is_in_place() ? Buffer() : recvbuf.Check();
@@ -68,7 +71,8 @@ void Scatter(const BufferArgument& sendbuf, const BufferArgument& recvbuf, int r
 }
 
 // Only the root knows the sizes in Gatherv and Scatterv, so no other rank could forward.
-void Gatherv(const BufferArgument& sendbuf, const BlocksArgument& recvbuf, int root, Communicator& comm) {
+void Gatherv(const BufferArgument& sendbuf, const BlocksArgument& recvbuf, int root,
+             Communicator& comm) {
   const bool is_root = comm.rank() == root;
   const bool in_place = is_root && sendbuf.is_in_place();
   const std::vector<Buffer> blocks = is_root ? recvbuf.Check(comm.size()) : std::vector<Buffer>();
@@ -85,7 +89,8 @@ void Gatherv(const BufferArgument& sendbuf, const BlocksArgument& recvbuf, int r
   schedule.Run();
 }
 
-void Scatterv(const BlocksArgument& sendbuf, const BufferArgument& recvbuf, int root, Communicator& comm) {
+void Scatterv(const BlocksArgument& sendbuf, const BufferArgument& recvbuf, int root,
+              Communicator& comm) {
   const bool is_root = comm.rank() == root;
   const bool in_place = is_root && recvbuf.is_in_place();
   const std::vector<Buffer> blocks = is_root ? sendbuf.Check(comm.size()) : std::vector<Buffer>();
@@ -104,7 +109,8 @@ void Scatterv(const BlocksArgument& sendbuf, const BufferArgument& recvbuf, int 
 
 void Allgather(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Communicator& comm) {
   const Buffer all = recvbuf.CheckTimes(comm.size());
-  const Buffer mine = sendbuf.is_in_place() ? BlockOf(all, comm.size(), comm.rank()) : sendbuf.Check();
+  const Buffer mine =
+      sendbuf.is_in_place() ? BlockOf(all, comm.size(), comm.rank()) : sendbuf.Check();
   AllgatherInto(comm, mine, {&all, 1}, coll::EqualBlocks(comm.size(), all.size() / comm.size()));
 }
 
@@ -112,14 +118,16 @@ void Allgatherv(const BufferArgument& sendbuf, const BlocksArgument& recvbuf, Co
   const std::vector<Buffer> blocks = recvbuf.Check(comm.size());
   coll::Offsets offsets{0};
   for (const Buffer& block : blocks) offsets.push_back(offsets.back() + block.size());
-  AllgatherInto(comm, sendbuf.is_in_place() ? blocks[comm.rank()] : sendbuf.Check(), blocks, offsets);
+  AllgatherInto(comm, sendbuf.is_in_place() ? blocks[comm.rank()] : sendbuf.Check(), blocks,
+                offsets);
 }
 
 void Alltoall(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Communicator& comm) {
   const Buffer incoming = recvbuf.CheckTimes(comm.size());
   const Buffer outgoing = sendbuf.is_in_place() ? incoming : sendbuf.CheckTimes(comm.size());
   Schedule schedule(comm.NextCollective());
-  coll::Alltoall(schedule, sendbuf.is_in_place() ? CopyOf(schedule, outgoing) : schedule.Input(outgoing),
+  coll::Alltoall(schedule,
+                 sendbuf.is_in_place() ? CopyOf(schedule, outgoing) : schedule.Input(outgoing),
                  schedule.Output(incoming));
   schedule.Run();
 }
@@ -131,7 +139,8 @@ void Alltoallv(const BlocksArgument& sendbuf, const BlocksArgument& recvbuf, Com
   std::vector<ConstBytes> outgoing(comm.size());
   std::vector<Bytes> incoming(comm.size());
   for (int rank = 0; rank < comm.size(); ++rank) {
-    outgoing[rank] = sendbuf.is_in_place() ? CopyOf(schedule, sources[rank]) : schedule.Input(sources[rank]);
+    outgoing[rank] =
+        sendbuf.is_in_place() ? CopyOf(schedule, sources[rank]) : schedule.Input(sources[rank]);
     incoming[rank] = schedule.Output(targets[rank]);
   }
   coll::Exchange(schedule, outgoing, incoming);

@@ -9,7 +9,9 @@ using namespace mpi;
 
 namespace {
 
-MPI_Comm PublishOrNull(const Ref<Communicator>& comm) { return comm ? Publish(*comm) : MPI_COMM_NULL; }
+MPI_Comm PublishOrNull(const Ref<Communicator>& comm) {
+  return comm ? Publish(*comm) : MPI_COMM_NULL;
+}
 
 void RequireSubset(const Group& group, const Communicator& comm) {
   if (!group.IsSubsetOf(comm.group())) {
@@ -39,7 +41,9 @@ void Comm_compare(Communicator& comm1, Communicator& comm2, int& result) {
 void Comm_test_inter(Communicator& /*comm*/, int& flag) { flag = 0; }
 void Comm_get_parent(MPI_Comm& parent) { parent = MPI_COMM_NULL; }
 
-void Comm_dup(Communicator& comm, MPI_Comm& newcomm) { Comm_dup_with_info(comm, Info::Empty(), newcomm); }
+void Comm_dup(Communicator& comm, MPI_Comm& newcomm) {
+  Comm_dup_with_info(comm, Info::Empty(), newcomm);
+}
 
 void Comm_dup_with_info(Communicator& comm, const Info& info, MPI_Comm& newcomm) {
   newcomm = MPI_COMM_NULL;
@@ -60,13 +64,16 @@ void Comm_create_group(Communicator& comm, Group& group, int tag, MPI_Comm& newc
 
 void Comm_split(Communicator& comm, int color, int key, MPI_Comm& newcomm) {
   if (color < 0 && color != MPI_UNDEFINED) {
-    RaiseArgument(MPI_ERR_ARG, "color", "is ", color, ", but must be MPI_UNDEFINED if it is negative");
+    RaiseArgument(MPI_ERR_ARG, "color", "is ", color,
+                  ", but must be MPI_UNDEFINED if it is negative");
   }
   newcomm = PublishOrNull(coll::Split(comm, color, key));
 }
 
-void Comm_split_type(Communicator& comm, int split_type, int key, const Info& info, MPI_Comm& newcomm) {
-  const bool guided = split_type == MPI_COMM_TYPE_HW_GUIDED || split_type == MPI_COMM_TYPE_RESOURCE_GUIDED;
+void Comm_split_type(Communicator& comm, int split_type, int key, const Info& info,
+                     MPI_Comm& newcomm) {
+  const bool guided =
+      split_type == MPI_COMM_TYPE_HW_GUIDED || split_type == MPI_COMM_TYPE_RESOURCE_GUIDED;
   if (!guided && split_type != MPI_COMM_TYPE_SHARED && split_type != MPI_COMM_TYPE_HW_UNGUIDED &&
       split_type != MPI_UNDEFINED) {
     RaiseArgument(MPI_ERR_ARG, "split_type", "is ", split_type, ", which is no split type");
@@ -82,12 +89,15 @@ void Comm_split_type(Communicator& comm, int split_type, int key, const Info& in
 
 void Comm_free(MPI_Comm& comm) {
   auto& object = Resolve<Communicator>(comm, "comm");
-  if (object.is_predefined()) RaiseArgument(MPI_ERR_COMM, "comm", "is predefined, and cannot be freed");
+  if (object.is_predefined())
+    RaiseArgument(MPI_ERR_COMM, "comm", "is predefined, and cannot be freed");
   object.attributes.DeleteAll();
   Withdraw(object, comm);
 }
 
-void Comm_set_name(Communicator& comm, std::string_view comm_name) { comm.name = ObjectName(comm_name); }
+void Comm_set_name(Communicator& comm, std::string_view comm_name) {
+  comm.name = ObjectName(comm_name);
+}
 
 void Comm_get_name(Communicator& comm, char* comm_name, int& resultlen) {
   resultlen = ReturnString(comm.name, comm_name, MPI_MAX_OBJECT_NAME);
@@ -95,6 +105,8 @@ void Comm_get_name(Communicator& comm, char* comm_name, int& resultlen) {
 
 void Comm_set_info(Communicator& comm, const Info& info) { comm.hints.Adopt(info); }
 
-void Comm_get_info(Communicator& comm, MPI_Info& info_used) { info_used = Publish(*Make<Info>(comm.hints)); }
+void Comm_get_info(Communicator& comm, MPI_Info& info_used) {
+  info_used = Publish(*Make<Info>(comm.hints));
+}
 
 }  // namespace limpid::api

@@ -14,19 +14,22 @@ namespace {
 
 const Contents& ContentsFor(Form form, const Datatype& type) {
   if (form == Form::kInt && !type.contents.large_counts.empty()) {
-    RaiseArgument(MPI_ERR_TYPE, "datatype", "was made by a _c constructor; use this call's _c form");
+    RaiseArgument(MPI_ERR_TYPE, "datatype",
+                  "was made by a _c constructor; use this call's _c form");
   }
   return type.contents;
 }
 
 void RequireRoom(size_t room, size_t needed, const char* name) {
-  if (room < needed) RaiseArgument(MPI_ERR_ARG, name, "is ", room, ", but must be at least ", needed);
+  if (room < needed)
+    RaiseArgument(MPI_ERR_ARG, name, "is ", room, ", but must be at least ", needed);
 }
 
 // The next `size` bytes of a buffer of packed data.
 Buffer PackedPart(const void* base, Count capacity, Count position, Count size, const char* name) {
   if (position < 0 || position > capacity) {
-    RaiseArgument(MPI_ERR_ARG, "position", "is ", position, ", but ", name, " has ", capacity, " bytes");
+    RaiseArgument(MPI_ERR_ARG, "position", "is ", position, ", but ", name, " has ", capacity,
+                  " bytes");
   }
   if (size > capacity - position) {
     Raise(MPI_ERR_TRUNCATE, "the data takes ", size, " bytes, but ", name, " has ",
@@ -45,11 +48,14 @@ void CopyBetweenUserBuffers(const ConstBuffer& from, const Buffer& to) {
 
 }  // namespace
 
-void Type_commit(MPI_Datatype& datatype) { Resolve<Datatype>(datatype, "datatype").committed = true; }
+void Type_commit(MPI_Datatype& datatype) {
+  Resolve<Datatype>(datatype, "datatype").committed = true;
+}
 
 void Type_free(MPI_Datatype& datatype) {
   auto& type = Resolve<Datatype>(datatype, "datatype");
-  if (type.is_elementary()) RaiseArgument(MPI_ERR_TYPE, "datatype", "is predefined, and cannot be freed");
+  if (type.is_elementary())
+    RaiseArgument(MPI_ERR_TYPE, "datatype", "is predefined, and cannot be freed");
   if (type.has_one_handle()) type.attributes.DeleteAll();
   Withdraw(type, datatype);
 }
@@ -76,8 +82,9 @@ void Type_get_true_extent_x(Datatype& datatype, Count& true_lb, Count& true_exte
   Type_get_true_extent(datatype, IntegerOut(true_lb), IntegerOut(true_extent));
 }
 
-void Type_get_envelope(Form form, Datatype& datatype, IntegerOut num_integers, IntegerOut num_addresses,
-                       IntegerOut num_large_counts, IntegerOut num_datatypes, int& combiner) {
+void Type_get_envelope(Form form, Datatype& datatype, IntegerOut num_integers,
+                       IntegerOut num_addresses, IntegerOut num_large_counts,
+                       IntegerOut num_datatypes, int& combiner) {
   const Contents& contents = ContentsFor(form, datatype);
   num_integers.Set(std::ssize(contents.integers));
   num_addresses.Set(std::ssize(contents.addresses));
@@ -86,8 +93,9 @@ void Type_get_envelope(Form form, Datatype& datatype, IntegerOut num_integers, I
   combiner = contents.combiner;
 }
 
-void Type_get_contents(Form form, Datatype& datatype, std::span<int> integers, std::span<MPI_Aint> addresses,
-                       std::span<Count> large_counts, std::span<MPI_Datatype> datatypes) {
+void Type_get_contents(Form form, Datatype& datatype, std::span<int> integers,
+                       std::span<MPI_Aint> addresses, std::span<Count> large_counts,
+                       std::span<MPI_Datatype> datatypes) {
   const Contents& contents = ContentsFor(form, datatype);
   if (contents.combiner == MPI_COMBINER_NAMED) {
     RaiseArgument(MPI_ERR_TYPE, "datatype", "is predefined, and has no contents");
@@ -99,7 +107,8 @@ void Type_get_contents(Form form, Datatype& datatype, std::span<int> integers, s
   std::ranges::copy(contents.integers, integers.begin());
   std::ranges::copy(contents.addresses, addresses.begin());
   std::ranges::copy(contents.large_counts, large_counts.begin());
-  std::ranges::transform(contents.types, datatypes.begin(), [](const auto& type) { return Publish(*type); });
+  std::ranges::transform(contents.types, datatypes.begin(),
+                         [](const auto& type) { return Publish(*type); });
 }
 
 void Type_match_size(int typeclass, int size, MPI_Datatype& datatype) {
@@ -124,32 +133,44 @@ void Type_get_value_index(Datatype& value_type, Datatype& index_type, MPI_Dataty
   for (MPI_Datatype pair : {MPI_FLOAT_INT, MPI_DOUBLE_INT, MPI_LONG_INT, MPI_2INT, MPI_SHORT_INT,
                             MPI_LONG_DOUBLE_INT, MPI_2REAL, MPI_2DOUBLE_PRECISION, MPI_2INTEGER}) {
     const std::vector<TypeMap::Part>& parts = Find<Datatype>(pair)->map().signature;
-    if (parts.front().type.get() == &value_type && parts.back().type.get() == &index_type) pair_type = pair;
+    if (parts.front().type.get() == &value_type && parts.back().type.get() == &index_type)
+      pair_type = pair;
   }
 }
 
-void Type_set_name(Datatype& datatype, std::string_view type_name) { datatype.name = ObjectName(type_name); }
+void Type_set_name(Datatype& datatype, std::string_view type_name) {
+  datatype.name = ObjectName(type_name);
+}
 
 void Type_get_name(Datatype& datatype, char* type_name, int& resultlen) {
   resultlen = ReturnString(datatype.name, type_name, MPI_MAX_OBJECT_NAME);
 }
 
-void Get_address(const void* location, MPI_Aint& address) { address = static_cast<MPI_Aint>(AddressOf(location)); }
+void Get_address(const void* location, MPI_Aint& address) {
+  address = static_cast<MPI_Aint>(AddressOf(location));
+}
 
-MPI_Aint Aint_add(MPI_Aint base, MPI_Aint disp) { return static_cast<MPI_Aint>(static_cast<Address>(base) + disp); }
+MPI_Aint Aint_add(MPI_Aint base, MPI_Aint disp) {
+  return static_cast<MPI_Aint>(static_cast<Address>(base) + disp);
+}
 
-MPI_Aint Aint_diff(MPI_Aint addr1, MPI_Aint addr2) { return static_cast<MPI_Aint>(static_cast<Address>(addr1) - addr2); }
+MPI_Aint Aint_diff(MPI_Aint addr1, MPI_Aint addr2) {
+  return static_cast<MPI_Aint>(static_cast<Address>(addr1) - addr2);
+}
 
 void Pack_size(Count incount, Datatype& datatype, Communicator& /*comm*/, IntegerOut size) {
   size.Set(CheckedProduct(incount, datatype.size()));
 }
 
-void Pack(const ConstBuffer& inbuf, void* outbuf, Count outsize, IntegerOut position, Communicator& /*comm*/) {
-  CopyBetweenUserBuffers(inbuf, PackedPart(outbuf, outsize, position.Get(), inbuf.size(), "outbuf"));
+void Pack(const ConstBuffer& inbuf, void* outbuf, Count outsize, IntegerOut position,
+          Communicator& /*comm*/) {
+  CopyBetweenUserBuffers(inbuf,
+                         PackedPart(outbuf, outsize, position.Get(), inbuf.size(), "outbuf"));
   position.Set(position.Get() + inbuf.size());
 }
 
-void Unpack(const void* inbuf, Count insize, IntegerOut position, const Buffer& outbuf, Communicator& /*comm*/) {
+void Unpack(const void* inbuf, Count insize, IntegerOut position, const Buffer& outbuf,
+            Communicator& /*comm*/) {
   CopyBetweenUserBuffers(PackedPart(inbuf, insize, position.Get(), outbuf.size(), "inbuf"), outbuf);
   position.Set(position.Get() + outbuf.size());
 }

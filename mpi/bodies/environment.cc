@@ -37,8 +37,9 @@ void Get_version(int& version, int& subversion) {
 }
 
 void Get_library_version(char* version, int& resultlen) {
-  resultlen = ReturnString(Cat("Limpid ", kVersion, " (", kBuildName, " build, ", kChecked ? "with" : "without", " memchecker)"), version,
-                           MPI_MAX_LIBRARY_VERSION_STRING);
+  resultlen = ReturnString(Cat("Limpid ", kVersion, " (", kBuildName, " build, ",
+                               kChecked ? "with" : "without", " memchecker)"),
+                           version, MPI_MAX_LIBRARY_VERSION_STRING);
 }
 
 void Abi_get_version(int& abi_major, int& abi_minor) {

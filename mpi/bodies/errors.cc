@@ -18,14 +18,19 @@ void Error_class(int errorcode, int& errorclass) {
 void Error_string(int errorcode, char* string, int& resultlen) {
   int errorclass = 0;
   Error_class(errorcode, errorclass);
-  resultlen = ReturnString(error_codes::DescribeWithLastCause(errorcode), string, MPI_MAX_ERROR_STRING);
+  resultlen =
+      ReturnString(error_codes::DescribeWithLastCause(errorcode), string, MPI_MAX_ERROR_STRING);
 }
 
 void Add_error_class(int& errorclass) { errorclass = error_codes::AddClass(); }
 
-void Add_error_code(int errorclass, int& errorcode) { errorcode = error_codes::AddCode(errorclass); }
+void Add_error_code(int errorclass, int& errorcode) {
+  errorcode = error_codes::AddCode(errorclass);
+}
 
-void Add_error_string(int errorcode, std::string_view string) { error_codes::SetString(errorcode, string); }
+void Add_error_string(int errorcode, std::string_view string) {
+  error_codes::SetString(errorcode, string);
+}
 
 void Remove_error_class(int errorclass) { error_codes::RemoveClass(errorclass); }
 
@@ -33,12 +38,15 @@ void Remove_error_code(int errorcode) { error_codes::RemoveCode(errorcode); }
 
 void Remove_error_string(int errorcode) { error_codes::RemoveString(errorcode); }
 
-void Comm_create_errhandler(MPI_Comm_errhandler_function* comm_errhandler_fn, MPI_Errhandler& errhandler) {
+void Comm_create_errhandler(MPI_Comm_errhandler_function* comm_errhandler_fn,
+                            MPI_Errhandler& errhandler) {
   errhandler = Publish(*Make<ErrorHandler>(ObjectKind::kCommunicator,
                                            &arg::Out(comm_errhandler_fn, "comm_errhandler_fn")));
 }
 
-void Comm_set_errhandler(Communicator& comm, ErrorHandler& errhandler) { comm.set_error_handler(errhandler); }
+void Comm_set_errhandler(Communicator& comm, ErrorHandler& errhandler) {
+  comm.set_error_handler(errhandler);
+}
 
 void Comm_get_errhandler(Communicator& comm, MPI_Errhandler& errhandler) {
   errhandler = Publish(comm.error_handler());

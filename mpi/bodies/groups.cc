@@ -22,10 +22,12 @@ class Selection {
     for (const int rank : ranks) Choose(rank, "ranks");
   }
 
-  Selection(const Group& group, std::span<const RankRange> ranges) : group_(group), chosen_(group.size()) {
+  Selection(const Group& group, std::span<const RankRange> ranges)
+      : group_(group), chosen_(group.size()) {
     for (const auto& [first, last, stride] : ranges) {
       if (stride == 0 || (stride > 0 ? first > last : first < last)) {
-        RaiseArgument(MPI_ERR_ARG, "ranges", "cannot get from ", first, " to ", last, " by ", stride);
+        RaiseArgument(MPI_ERR_ARG, "ranges", "cannot get from ", first, " to ", last, " by ",
+                      stride);
       }
       for (int64_t rank = first; stride > 0 ? rank <= last : rank >= last; rank += stride) {
         Choose(static_cast<int>(rank), "ranges");
@@ -57,7 +59,8 @@ class Selection {
 };
 
 // `members`, and then those of `source` that are, or are not, in `filter`.
-MPI_Group Extended(std::vector<int> members, const Group& source, const Group& filter, bool in_filter) {
+MPI_Group Extended(std::vector<int> members, const Group& source, const Group& filter,
+                   bool in_filter) {
   for (const int member : source.members()) {
     if (filter.Contains(member) == in_filter) members.push_back(member);
   }
@@ -72,7 +75,8 @@ void Group_rank(Group& group, int& rank) { rank = group.rank(); }
 
 void Group_compare(Group& group1, Group& group2, int& result) { result = group1.Compare(group2); }
 
-void Group_translate_ranks(Group& group1, std::span<const int> ranks1, Group& group2, std::span<int> ranks2) {
+void Group_translate_ranks(Group& group1, std::span<const int> ranks1, Group& group2,
+                           std::span<int> ranks2) {
   for (size_t i = 0; i < ranks1.size(); ++i) {
     if (ranks1[i] == MPI_PROC_NULL) {
       ranks2[i] = MPI_PROC_NULL;

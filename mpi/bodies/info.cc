@@ -90,7 +90,8 @@ void Info_get_string(Info& info, std::string_view key, int& buflen, char* value,
 }
 
 void Info_get_valuelen(Info& info, std::string_view key, int& valuelen, int& flag) {
-  if (const std::string* found = Lookup(info, key, flag)) valuelen = static_cast<int>(found->size());
+  if (const std::string* found = Lookup(info, key, flag))
+    valuelen = static_cast<int>(found->size());
 }
 
 void Info_get_nkeys(Info& info, int& nkeys) { nkeys = static_cast<int>(info.entries().size()); }

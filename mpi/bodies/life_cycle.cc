@@ -32,10 +32,12 @@ void RequireWantedBuild() {
 
 void WarnIfValgrindIsBlind() {
   const char* preload = std::getenv("LD_PRELOAD");
-  if (kChecked || preload == nullptr || runtime().job.size() == 1 || runtime().job.rank() != 0) return;
+  if (kChecked || preload == nullptr || runtime().job.size() == 1 || runtime().job.rank() != 0)
+    return;
   if (std::string_view(preload).find("vgpreload_memcheck") != std::string_view::npos) {
-    PrintDiagnostic("limpid: warning: Valgrind cannot see through the optimized library, and may "
-                    "report falsely; add --check to mpiexec\n");
+    PrintDiagnostic(
+        "limpid: warning: Valgrind cannot see through the optimized library, and may "
+        "report falsely; add --check to mpiexec\n");
   }
 }
 
@@ -66,7 +68,8 @@ void Init(int* argc, char*** argv) {
 }
 
 void Init_thread(int* /*argc*/, char*** /*argv*/, int required, int& provided) {
-  if (Runtime::phase != Runtime::Phase::kNotStarted) Raise(MPI_ERR_OTHER, "MPI can be started only once");
+  if (Runtime::phase != Runtime::Phase::kNotStarted)
+    Raise(MPI_ERR_OTHER, "MPI can be started only once");
   if (required != MPI_THREAD_SINGLE && required != MPI_THREAD_FUNNELED &&
       required != MPI_THREAD_SERIALIZED && required != MPI_THREAD_MULTIPLE) {
     RaiseArgument(MPI_ERR_ARG, "required", "is ", required, ", which is no thread level");

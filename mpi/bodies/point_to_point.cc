@@ -46,7 +46,8 @@ MPI_Request PrepareSend(const SendArguments& arguments, Communicator& comm) {
 enum class Patience : uint8_t { kWait, kTest };
 
 // Returns whether there is a message. If `handle` is given, it takes the message out of the queue.
-bool ProbeFor(Patience patience, int source, int tag, Communicator& comm, MPI_Message* handle, MPI_Status* status) {
+bool ProbeFor(Patience patience, int source, int tag, Communicator& comm, MPI_Message* handle,
+              MPI_Status* status) {
   if (source == MPI_PROC_NULL) {
     FillNullPeerStatus(status);
     if (handle != nullptr) *handle = MPI_MESSAGE_NO_PROC;
@@ -64,7 +65,8 @@ bool ProbeFor(Patience patience, int source, int tag, Communicator& comm, MPI_Me
     if (handle != nullptr) *handle = MPI_MESSAGE_NULL;
     return false;
   }
-  FillStatus(status, message->offer.envelope.source, message->offer.envelope.tag, message->offer.size);
+  FillStatus(status, message->offer.envelope.source, message->offer.envelope.tag,
+             message->offer.size);
   if (handle != nullptr) *handle = Publish(*Make<MatchedMessage>(comm, receiver.Claim(*message)));
   return true;
 }
@@ -83,7 +85,8 @@ Ref<MatchedMessage> TakeMatched(MPI_Message& handle) {
 }  // namespace
 
 void Send(const ConstBuffer& buf, int dest, int tag, Communicator& comm) {
-  if (!TrySendAtOnce(buf, dest, tag, comm)) SendAndWait({buf, dest, tag, SendMode::kStandard}, comm);
+  if (!TrySendAtOnce(buf, dest, tag, comm))
+    SendAndWait({buf, dest, tag, SendMode::kStandard}, comm);
 }
 
 void Ssend(const ConstBuffer& buf, int dest, int tag, Communicator& comm) {
@@ -94,11 +97,14 @@ void Bsend(const ConstBuffer& buf, int dest, int tag, Communicator& comm) {
   SendAndWait({buf, dest, tag, SendMode::kBuffered}, comm);
 }
 
-void Rsend(const ConstBuffer& buf, int dest, int tag, Communicator& comm) { Send(buf, dest, tag, comm); }
+void Rsend(const ConstBuffer& buf, int dest, int tag, Communicator& comm) {
+  Send(buf, dest, tag, comm);
+}
 
 void Isend(const ConstBuffer& buf, int dest, int tag, Communicator& comm, MPI_Request& request) {
-  request = TrySendAtOnce(buf, dest, tag, comm) ? Request::Finished()
-                                                : StartSend({buf, dest, tag, SendMode::kStandard}, comm);
+  request = TrySendAtOnce(buf, dest, tag, comm)
+                ? Request::Finished()
+                : StartSend({buf, dest, tag, SendMode::kStandard}, comm);
 }
 
 void Issend(const ConstBuffer& buf, int dest, int tag, Communicator& comm, MPI_Request& request) {
@@ -113,19 +119,23 @@ void Irsend(const ConstBuffer& buf, int dest, int tag, Communicator& comm, MPI_R
   Isend(buf, dest, tag, comm, request);
 }
 
-void Send_init(const ConstBuffer& buf, int dest, int tag, Communicator& comm, MPI_Request& request) {
+void Send_init(const ConstBuffer& buf, int dest, int tag, Communicator& comm,
+               MPI_Request& request) {
   request = PrepareSend({buf, dest, tag, SendMode::kStandard}, comm);
 }
 
-void Ssend_init(const ConstBuffer& buf, int dest, int tag, Communicator& comm, MPI_Request& request) {
+void Ssend_init(const ConstBuffer& buf, int dest, int tag, Communicator& comm,
+                MPI_Request& request) {
   request = PrepareSend({buf, dest, tag, SendMode::kSynchronous}, comm);
 }
 
-void Bsend_init(const ConstBuffer& buf, int dest, int tag, Communicator& comm, MPI_Request& request) {
+void Bsend_init(const ConstBuffer& buf, int dest, int tag, Communicator& comm,
+                MPI_Request& request) {
   request = PrepareSend({buf, dest, tag, SendMode::kBuffered}, comm);
 }
 
-void Rsend_init(const ConstBuffer& buf, int dest, int tag, Communicator& comm, MPI_Request& request) {
+void Rsend_init(const ConstBuffer& buf, int dest, int tag, Communicator& comm,
+                MPI_Request& request) {
   Send_init(buf, dest, tag, comm, request);
 }
 
@@ -140,7 +150,8 @@ void Irecv(const Buffer& buf, int source, int tag, Communicator& comm, MPI_Reque
 }
 
 void Recv_init(const Buffer& buf, int source, int tag, Communicator& comm, MPI_Request& request) {
-  request = Publish<Request>(*Make<ReceiveRequest>(buf, source, tag, comm, Request::Life::kPersistent));
+  request =
+      Publish<Request>(*Make<ReceiveRequest>(buf, source, tag, comm, Request::Life::kPersistent));
 }
 
 void Sendrecv(const ConstBuffer& sendbuf, int dest, int sendtag, const Buffer& recvbuf, int source,
@@ -159,7 +170,8 @@ void Sendrecv_replace(const BufferArgument& buf, int dest, int sendtag, int sour
   const ConstBuffer outgoing = loan.Begin(buf.CheckFor(dest), Term::kThisCall);
   const ByteArray copy(outgoing.size());
   outgoing.Pack(0, copy.bytes());
-  Sendrecv(ConstBuffer(copy.bytes()), dest, sendtag, buf.CheckFor(source), source, recvtag, comm, status);
+  Sendrecv(ConstBuffer(copy.bytes()), dest, sendtag, buf.CheckFor(source), source, recvtag, comm,
+           status);
 }
 
 void Probe(int source, int tag, Communicator& comm, MPI_Status* status) {
@@ -174,7 +186,8 @@ void Mprobe(int source, int tag, Communicator& comm, MPI_Message& message, MPI_S
   ProbeFor(Patience::kWait, source, tag, comm, &message, status);
 }
 
-void Improbe(int source, int tag, Communicator& comm, int& flag, MPI_Message& message, MPI_Status* status) {
+void Improbe(int source, int tag, Communicator& comm, int& flag, MPI_Message& message,
+             MPI_Status* status) {
   flag = ProbeFor(Patience::kTest, source, tag, comm, &message, status);
 }
 
@@ -195,7 +208,8 @@ void Imrecv(const Buffer& buf, MPI_Message& message, MPI_Request& request) {
     Irecv(buf, MPI_PROC_NULL, MPI_ANY_TAG, *Find<Communicator>(MPI_COMM_SELF), request);
     return;
   }
-  const Ref receive = Make<ReceiveRequest>(buf, MPI_ANY_SOURCE, MPI_ANY_TAG, *matched->comm, Request::Life::kOnce);
+  const Ref receive =
+      Make<ReceiveRequest>(buf, MPI_ANY_SOURCE, MPI_ANY_TAG, *matched->comm, Request::Life::kOnce);
   receive->StartWith(std::move(matched->message));
   request = Publish<Request>(*receive);
 }

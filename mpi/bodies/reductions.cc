@@ -14,7 +14,8 @@ const BufferArgument& Contribution(const BufferArgument& sendbuf, const BufferAr
   return sendbuf.is_in_place() ? recvbuf : sendbuf;
 }
 
-void Run(Communicator& comm, Op& op, const ConstBuffer& mine, const Buffer& result, Algorithm algorithm) {
+void Run(Communicator& comm, Op& op, const ConstBuffer& mine, const Buffer& result,
+         Algorithm algorithm) {
   const Reduction reduction(op, mine.type());
   Schedule schedule(comm.NextCollective(), &reduction);
   algorithm(schedule, schedule.Input(mine), schedule.Output(result));
@@ -32,44 +33,53 @@ void ReduceScatter(const BufferArgument& sendbuf, const BufferArgument& recvbuf,
     offsets.push_back(CheckedProduct(total, result.type().size()));
   }
   Run(comm, op, Contribution(sendbuf, recvbuf).CheckTimes(total), result,
-      [&](Schedule& schedule, ConstBytes mine, Bytes out) { coll::ReduceScatter(schedule, mine, offsets, out); });
+      [&](Schedule& schedule, ConstBytes mine, Bytes out) {
+        coll::ReduceScatter(schedule, mine, offsets, out);
+      });
 }
 
 }  // namespace
 
-void Reduce(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Op& op, int root, Communicator& comm) {
+void Reduce(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Op& op, int root,
+            Communicator& comm) {
   const bool is_root = comm.rank() == root;
-  Run(comm, op, (is_root ? Contribution(sendbuf, recvbuf) : sendbuf).Check(), is_root ? recvbuf.Check() : Buffer(),
-      [&](Schedule& schedule, ConstBytes mine, Bytes result) { coll::Reduce(schedule, mine, result, root); });
+  Run(comm, op, (is_root ? Contribution(sendbuf, recvbuf) : sendbuf).Check(),
+      is_root ? recvbuf.Check() : Buffer(), [&](Schedule& schedule, ConstBytes mine, Bytes result) {
+        coll::Reduce(schedule, mine, result, root);
+      });
 }
 
-void Allreduce(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Op& op, Communicator& comm) {
+void Allreduce(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Op& op,
+               Communicator& comm) {
   Run(comm, op, Contribution(sendbuf, recvbuf).Check(), recvbuf.Check(), &coll::Allreduce);
 }
 
-void Scan(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Op& op, Communicator& comm) {
+void Scan(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Op& op,
+          Communicator& comm) {
   Run(comm, op, Contribution(sendbuf, recvbuf).Check(), recvbuf.Check(), &coll::Scan);
 }
 
-void Exscan(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Op& op, Communicator& comm) {
-  Run(comm, op, Contribution(sendbuf, recvbuf).Check(), comm.rank() == 0 ? Buffer() : recvbuf.Check(),
-      &coll::ExclusiveScan);
+void Exscan(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Op& op,
+            Communicator& comm) {
+  Run(comm, op, Contribution(sendbuf, recvbuf).Check(),
+      comm.rank() == 0 ? Buffer() : recvbuf.Check(), &coll::ExclusiveScan);
 }
 
-void Reduce_scatter(const BufferArgument& sendbuf, const BufferArgument& recvbuf, IntegerArray recvcounts,
-                    Op& op, Communicator& comm) {
+void Reduce_scatter(const BufferArgument& sendbuf, const BufferArgument& recvbuf,
+                    IntegerArray recvcounts, Op& op, Communicator& comm) {
   ReduceScatter(sendbuf, recvbuf, arg::Counts(recvcounts, "recvcounts", comm.size()), op, comm);
 }
 
-void Reduce_scatter_block(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Count recvcount,
-                          Op& op, Communicator& comm) {
+void Reduce_scatter_block(const BufferArgument& sendbuf, const BufferArgument& recvbuf,
+                          Count recvcount, Op& op, Communicator& comm) {
   ReduceScatter(sendbuf, recvbuf, std::vector<Count>(comm.size(), recvcount), op, comm);
 }
 
 void Reduce_local(const ConstBuffer& inbuf, const Buffer& inoutbuf, Op& op) {
-  Run(*Find<Communicator>(MPI_COMM_SELF), op, inbuf, inoutbuf, [&](Schedule& schedule, ConstBytes in, Bytes out) {
-    schedule.Reduce(in, schedule.Input(inoutbuf), out);
-  });
+  Run(*Find<Communicator>(MPI_COMM_SELF), op, inbuf, inoutbuf,
+      [&](Schedule& schedule, ConstBytes in, Bytes out) {
+        schedule.Reduce(in, schedule.Input(inoutbuf), out);
+      });
 }
 
 void Op_create(UserFunction user_fn, int commute, MPI_Op& op) {

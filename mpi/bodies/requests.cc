@@ -16,7 +16,8 @@ namespace {
 // The user's array of requests. Completing one updates its handle, unless the array is const.
 class RequestArray {
  public:
-  RequestArray(std::span<const MPI_Request> handles, const char* name) : handles_(handles), name_(name) {
+  RequestArray(std::span<const MPI_Request> handles, const char* name)
+      : handles_(handles), name_(name) {
     for (size_t i = 0; i < handles.size(); ++i) has_active_ = Active(i) != nullptr || has_active_;
   }
   RequestArray(std::span<MPI_Request> handles, const char* name)
@@ -105,8 +106,10 @@ class RequestArray {
     } catch (const Error& error) {
       code = error.code();
       if (!failure_) {
-        failure_.emplace(MPI_ERR_IN_STATUS, Cat("request ", i, " failed: ", error.what()), error.scope());
-        for (size_t j = 0; statuses != nullptr && j < position; ++j) statuses[j].MPI_ERROR = MPI_SUCCESS;
+        failure_.emplace(MPI_ERR_IN_STATUS, Cat("request ", i, " failed: ", error.what()),
+                         error.scope());
+        for (size_t j = 0; statuses != nullptr && j < position; ++j)
+          statuses[j].MPI_ERROR = MPI_SUCCESS;
       }
     }
     if (failure_ && statuses != nullptr) statuses[position].MPI_ERROR = code;
@@ -195,15 +198,18 @@ void Request_get_status(MPI_Request request, int& flag, MPI_Status* status) {
   TestAny({std::span<const MPI_Request>(&request, 1), "request"}, index, flag, status);
 }
 
-void Request_get_status_any(std::span<const MPI_Request> requests, int& index, int& flag, MPI_Status* status) {
+void Request_get_status_any(std::span<const MPI_Request> requests, int& index, int& flag,
+                            MPI_Status* status) {
   TestAny({requests, kArrayName}, index, flag, status);
 }
 
-void Request_get_status_all(std::span<const MPI_Request> requests, int& flag, MPI_Status* statuses) {
+void Request_get_status_all(std::span<const MPI_Request> requests, int& flag,
+                            MPI_Status* statuses) {
   TestAll({requests, kArrayName}, flag, statuses);
 }
 
-void Request_get_status_some(std::span<const MPI_Request> requests, int& outcount, int* indices, MPI_Status* statuses) {
+void Request_get_status_some(std::span<const MPI_Request> requests, int& outcount, int* indices,
+                             MPI_Status* statuses) {
   TestSome({requests, kArrayName}, outcount, indices, statuses);
 }
 

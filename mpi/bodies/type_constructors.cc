@@ -21,7 +21,8 @@ class Recipe {
   Recipe& Int(int value) { return Ints({&value, 1}); }
 
   Recipe& Numbers(Counts values) {
-    return form_ == Form::kLarge ? Append(contents_.large_counts, values) : Append(contents_.integers, values);
+    return form_ == Form::kLarge ? Append(contents_.large_counts, values)
+                                 : Append(contents_.integers, values);
   }
   Recipe& Number(Count value) { return Numbers({&value, 1}); }
 
@@ -52,7 +53,8 @@ class Recipe {
 TypeMap Indexed(Counts lengths, Counts displacements, Count unit, Datatype& type) {
   TypeBuilder builder;
   for (size_t i = 0; i < displacements.size(); ++i) {
-    builder.AddBlock(CheckedProduct(displacements[i], unit), lengths[lengths.size() == 1 ? 0 : i], type);
+    builder.AddBlock(CheckedProduct(displacements[i], unit), lengths[lengths.size() == 1 ? 0 : i],
+                     type);
   }
   return builder.Finish();
 }
@@ -66,15 +68,19 @@ TypeMap ArrayPart(std::vector<Slice> slices, int order, Datatype& element) {
   return SliceArray(slices, element);
 }
 
-// The part of `size` indices that process `coordinate` of `processes` gets. All are cyclic at heart.
+// The part of `size` indices that process `coordinate` of `processes` gets. All are cyclic at
+// heart.
 Slice Distribute(Count size, int distribution, int argument, int coordinate, int processes) {
-  if (size < 1) RaiseArgument(MPI_ERR_ARG, "array_of_gsizes", "has ", size, ", which is not positive");
+  if (size < 1)
+    RaiseArgument(MPI_ERR_ARG, "array_of_gsizes", "has ", size, ", which is not positive");
   if (distribution == MPI_DISTRIBUTE_NONE) {
-    if (processes != 1) RaiseArgument(MPI_ERR_ARG, "array_of_psizes", "must be 1 for MPI_DISTRIBUTE_NONE");
+    if (processes != 1)
+      RaiseArgument(MPI_ERR_ARG, "array_of_psizes", "must be 1 for MPI_DISTRIBUTE_NONE");
     return {size, 0, size};
   }
   if (distribution != MPI_DISTRIBUTE_BLOCK && distribution != MPI_DISTRIBUTE_CYCLIC) {
-    RaiseArgument(MPI_ERR_ARG, "array_of_distribs", "has ", distribution, ", which is no distribution");
+    RaiseArgument(MPI_ERR_ARG, "array_of_distribs", "has ", distribution,
+                  ", which is no distribution");
   }
   const Count least = distribution == MPI_DISTRIBUTE_BLOCK ? (size - 1) / processes + 1 : 1;
   const Count length = argument == MPI_DISTRIBUTE_DFLT_DARG ? least : argument;
@@ -85,7 +91,9 @@ Slice Distribute(Count size, int distribution, int argument, int coordinate, int
   const Count period = CheckedProduct(processes, length);
   const Count rest = std::max<Count>(size - start, 0);
   const bool ends_whole = rest % period >= length;
-  return {size, start, length, rest / period + (ends_whole ? 1 : 0), period, ends_whole ? 0 : rest % period};
+  return {size,   start,
+          length, rest / period + (ends_whole ? 1 : 0),
+          period, ends_whole ? 0 : rest % period};
 }
 
 struct FortranKind {
@@ -133,44 +141,57 @@ void Type_contiguous(Form form, Count count, Datatype& oldtype, MPI_Datatype& ne
   newtype = Publish(*recipe.Build(TypeBuilder().AddBlock(0, count, oldtype).Finish()));
 }
 
-void Type_vector(Form form, Count count, Count blocklength, Count stride, Datatype& oldtype, MPI_Datatype& newtype) {
+void Type_vector(Form form, Count count, Count blocklength, Count stride, Datatype& oldtype,
+                 MPI_Datatype& newtype) {
   Recipe recipe(form, MPI_COMBINER_VECTOR);
   recipe.Number(count).Number(blocklength).Number(stride).Type(oldtype);
   const Count bytes = CheckedProduct(stride, oldtype.extent());
-  newtype = Publish(*recipe.Build(TypeBuilder().AddBlocks(0, count, bytes, blocklength, oldtype).Finish()));
+  newtype = Publish(
+      *recipe.Build(TypeBuilder().AddBlocks(0, count, bytes, blocklength, oldtype).Finish()));
 }
 
-void Type_create_hvector(Form form, Count count, Count blocklength, Count stride, Datatype& oldtype, MPI_Datatype& newtype) {
+void Type_create_hvector(Form form, Count count, Count blocklength, Count stride, Datatype& oldtype,
+                         MPI_Datatype& newtype) {
   Recipe recipe(form, MPI_COMBINER_HVECTOR);
   recipe.Number(count).Number(blocklength).Address(stride).Type(oldtype);
-  newtype = Publish(*recipe.Build(TypeBuilder().AddBlocks(0, count, stride, blocklength, oldtype).Finish()));
+  newtype = Publish(
+      *recipe.Build(TypeBuilder().AddBlocks(0, count, stride, blocklength, oldtype).Finish()));
 }
 
-void Type_indexed(Form form, Counts lengths, Counts displacements, Datatype& oldtype, MPI_Datatype& newtype) {
+void Type_indexed(Form form, Counts lengths, Counts displacements, Datatype& oldtype,
+                  MPI_Datatype& newtype) {
   Recipe recipe(form, MPI_COMBINER_INDEXED);
   recipe.Number(std::ssize(lengths)).Numbers(lengths).Numbers(displacements).Type(oldtype);
   newtype = Publish(*recipe.Build(Indexed(lengths, displacements, oldtype.extent(), oldtype)));
 }
 
-void Type_create_hindexed(Form form, Counts lengths, Counts displacements, Datatype& oldtype, MPI_Datatype& newtype) {
+void Type_create_hindexed(Form form, Counts lengths, Counts displacements, Datatype& oldtype,
+                          MPI_Datatype& newtype) {
   Recipe recipe(form, MPI_COMBINER_HINDEXED);
   recipe.Number(std::ssize(lengths)).Numbers(lengths).Addresses(displacements).Type(oldtype);
   newtype = Publish(*recipe.Build(Indexed(lengths, displacements, 1, oldtype)));
 }
 
-void Type_create_indexed_block(Form form, Count blocklength, Counts displacements, Datatype& oldtype, MPI_Datatype& newtype) {
+void Type_create_indexed_block(Form form, Count blocklength, Counts displacements,
+                               Datatype& oldtype, MPI_Datatype& newtype) {
   Recipe recipe(form, MPI_COMBINER_INDEXED_BLOCK);
   recipe.Number(std::ssize(displacements)).Number(blocklength).Numbers(displacements).Type(oldtype);
-  newtype = Publish(*recipe.Build(Indexed({&blocklength, 1}, displacements, oldtype.extent(), oldtype)));
+  newtype =
+      Publish(*recipe.Build(Indexed({&blocklength, 1}, displacements, oldtype.extent(), oldtype)));
 }
 
-void Type_create_hindexed_block(Form form, Count blocklength, Counts displacements, Datatype& oldtype, MPI_Datatype& newtype) {
+void Type_create_hindexed_block(Form form, Count blocklength, Counts displacements,
+                                Datatype& oldtype, MPI_Datatype& newtype) {
   Recipe recipe(form, MPI_COMBINER_HINDEXED_BLOCK);
-  recipe.Number(std::ssize(displacements)).Number(blocklength).Addresses(displacements).Type(oldtype);
+  recipe.Number(std::ssize(displacements))
+      .Number(blocklength)
+      .Addresses(displacements)
+      .Type(oldtype);
   newtype = Publish(*recipe.Build(Indexed({&blocklength, 1}, displacements, 1, oldtype)));
 }
 
-void Type_create_struct(Form form, Counts lengths, Counts displacements, std::span<const MPI_Datatype> types, MPI_Datatype& newtype) {
+void Type_create_struct(Form form, Counts lengths, Counts displacements,
+                        std::span<const MPI_Datatype> types, MPI_Datatype& newtype) {
   Recipe recipe(form, MPI_COMBINER_STRUCT);
   recipe.Number(std::ssize(lengths)).Numbers(lengths).Addresses(displacements);
   TypeBuilder builder;
@@ -182,13 +203,15 @@ void Type_create_struct(Form form, Counts lengths, Counts displacements, std::sp
   newtype = Publish(*recipe.Build(builder.Finish()));
 }
 
-void Type_create_resized(Form form, Datatype& oldtype, Count lb, Count extent, MPI_Datatype& newtype) {
+void Type_create_resized(Form form, Datatype& oldtype, Count lb, Count extent,
+                         MPI_Datatype& newtype) {
   Recipe recipe(form, MPI_COMBINER_RESIZED);
   recipe.Address(lb).Address(extent).Type(oldtype);
   newtype = Publish(*recipe.Build(TypeBuilder().AddBlock(0, 1, oldtype).FinishResized(lb, extent)));
 }
 
-void Type_create_subarray(Form form, Counts sizes, Counts subsizes, Counts starts, int order, Datatype& oldtype, MPI_Datatype& newtype) {
+void Type_create_subarray(Form form, Counts sizes, Counts subsizes, Counts starts, int order,
+                          Datatype& oldtype, MPI_Datatype& newtype) {
   std::vector<Slice> slices;
   for (size_t i = 0; i < sizes.size(); ++i) {
     if (sizes[i] < 1 || subsizes[i] < 0 || starts[i] < 0 || starts[i] > sizes[i] - subsizes[i]) {
@@ -204,8 +227,10 @@ void Type_create_subarray(Form form, Counts sizes, Counts subsizes, Counts start
 }
 
 void Type_create_darray(Form form, int size, int rank, Counts gsizes, std::span<const int> distribs,
-                        std::span<const int> dargs, std::span<const int> psizes, int order, Datatype& oldtype, MPI_Datatype& newtype) {
-  if (rank < 0 || rank >= size) RaiseArgument(MPI_ERR_ARG, "rank", "is ", rank, ", but size is ", size);
+                        std::span<const int> dargs, std::span<const int> psizes, int order,
+                        Datatype& oldtype, MPI_Datatype& newtype) {
+  if (rank < 0 || rank >= size)
+    RaiseArgument(MPI_ERR_ARG, "rank", "is ", rank, ", but size is ", size);
   std::vector<Slice> slices;
   int below = size;  // The processes in the later dimensions: the grid is always row-major.
   for (size_t i = 0; i < gsizes.size(); ++i) {
@@ -213,7 +238,8 @@ void Type_create_darray(Form form, int size, int rank, Counts gsizes, std::span<
       RaiseArgument(MPI_ERR_ARG, "array_of_psizes", "must multiply to size, which is ", size);
     }
     below /= psizes[i];
-    slices.push_back(Distribute(gsizes[i], distribs[i], dargs[i], rank / below % psizes[i], psizes[i]));
+    slices.push_back(
+        Distribute(gsizes[i], distribs[i], dargs[i], rank / below % psizes[i], psizes[i]));
   }
   Recipe recipe(form, MPI_COMBINER_DARRAY);
   recipe.Int(size).Int(rank).Int(static_cast<int>(gsizes.size())).Numbers(gsizes);
@@ -230,8 +256,12 @@ void Type_create_f90_complex(int p, int r, MPI_Datatype& newtype) {
 }
 
 void Type_create_f90_integer(int r, MPI_Datatype& newtype) {
-  const FortranKind kind = SelectKind({{0, 2, MPI_INTEGER1}, {0, 4, MPI_INTEGER2}, {0, 9, MPI_INTEGER4},
-                                       {0, 18, MPI_INTEGER8}, {0, 38, MPI_INTEGER16}}, 0, r);
+  const FortranKind kind = SelectKind({{0, 2, MPI_INTEGER1},
+                                       {0, 4, MPI_INTEGER2},
+                                       {0, 9, MPI_INTEGER4},
+                                       {0, 18, MPI_INTEGER8},
+                                       {0, 38, MPI_INTEGER16}},
+                                      0, r);
   newtype = KindType(kind.type, MPI_COMBINER_F90_INTEGER, {r});
 }
 

@@ -31,9 +31,10 @@ struct [[gnu::packed]] Pair {
 };
 
 template <class T>
-constexpr size_t kLongDoubles = std::is_same_v<T, long double>            ? 1
-                                : std::is_same_v<T, Complex<long double>> ? 2
-                                : std::is_same_v<T, Pair<long double, int>> ? 1 : 0;
+constexpr size_t kLongDoubles = std::is_same_v<T, long double>              ? 1
+                                : std::is_same_v<T, Complex<long double>>   ? 2
+                                : std::is_same_v<T, Pair<long double, int>> ? 1
+                                                                            : 0;
 
 template <OpCode kOp, class T>
 T Combine(const T& a, const T& b) {
@@ -103,38 +104,70 @@ std::optional<Kernel> Integer(OpCode op) {
 std::optional<Kernel> Kernel::Find(OpCode op, Primitive primitive) {
   using enum Primitive;
   switch (primitive) {
-    case kOpaque: break;
-    case kByte: return Among<uint8_t, kBand, kBor, kBxor>(op);
-    case kInt8: return Integer<int8_t>(op);
-    case kInt16: return Integer<int16_t>(op);
-    case kInt32: return Integer<int32_t>(op);
-    case kInt64: return Integer<int64_t>(op);
-    case kInt128: return Integer<Int128, Uint128>(op);
-    case kUint8: return Integer<uint8_t>(op);
-    case kUint16: return Integer<uint16_t>(op);
-    case kUint32: return Integer<uint32_t>(op);
-    case kUint64: return Integer<uint64_t>(op);
-    case kLogical8: return kLogical<uint8_t>(op);
-    case kLogical16: return kLogical<uint16_t>(op);
-    case kLogical32: return kLogical<uint32_t>(op);
-    case kLogical64: return kLogical<uint64_t>(op);
-    case kLogical128: return kLogical<Uint128>(op);
-    case kFloat: return kReal<float>(op);
-    case kDouble: return kReal<double>(op);
-    case kLongDouble: return kReal<long double>(op);
-    case kQuad: return kReal<Quad>(op);
-    case kFloatComplex: return kComplex<float>(op);
-    case kDoubleComplex: return kComplex<double>(op);
-    case kLongDoubleComplex: return kComplex<long double>(op);
-    case kQuadComplex: return kComplex<Quad>(op);
-    case kShortInt: return kLocation<short, int>(op);
-    case kIntInt: return kLocation<int, int>(op);
-    case kLongInt: return kLocation<long, int>(op);
-    case kFloatInt: return kLocation<float, int>(op);
-    case kDoubleInt: return kLocation<double, int>(op);
-    case kLongDoubleInt: return kLocation<long double, int>(op);
-    case kFloatFloat: return kLocation<float, float>(op);
-    case kDoubleDouble: return kLocation<double, double>(op);
+    case kOpaque:
+      break;
+    case kByte:
+      return Among<uint8_t, kBand, kBor, kBxor>(op);
+    case kInt8:
+      return Integer<int8_t>(op);
+    case kInt16:
+      return Integer<int16_t>(op);
+    case kInt32:
+      return Integer<int32_t>(op);
+    case kInt64:
+      return Integer<int64_t>(op);
+    case kInt128:
+      return Integer<Int128, Uint128>(op);
+    case kUint8:
+      return Integer<uint8_t>(op);
+    case kUint16:
+      return Integer<uint16_t>(op);
+    case kUint32:
+      return Integer<uint32_t>(op);
+    case kUint64:
+      return Integer<uint64_t>(op);
+    case kLogical8:
+      return kLogical<uint8_t>(op);
+    case kLogical16:
+      return kLogical<uint16_t>(op);
+    case kLogical32:
+      return kLogical<uint32_t>(op);
+    case kLogical64:
+      return kLogical<uint64_t>(op);
+    case kLogical128:
+      return kLogical<Uint128>(op);
+    case kFloat:
+      return kReal<float>(op);
+    case kDouble:
+      return kReal<double>(op);
+    case kLongDouble:
+      return kReal<long double>(op);
+    case kQuad:
+      return kReal<Quad>(op);
+    case kFloatComplex:
+      return kComplex<float>(op);
+    case kDoubleComplex:
+      return kComplex<double>(op);
+    case kLongDoubleComplex:
+      return kComplex<long double>(op);
+    case kQuadComplex:
+      return kComplex<Quad>(op);
+    case kShortInt:
+      return kLocation<short, int>(op);
+    case kIntInt:
+      return kLocation<int, int>(op);
+    case kLongInt:
+      return kLocation<long, int>(op);
+    case kFloatInt:
+      return kLocation<float, int>(op);
+    case kDoubleInt:
+      return kLocation<double, int>(op);
+    case kLongDoubleInt:
+      return kLocation<long double, int>(op);
+    case kFloatFloat:
+      return kLocation<float, float>(op);
+    case kDoubleDouble:
+      return kLocation<double, double>(op);
   }
   return std::nullopt;
 }
@@ -146,7 +179,8 @@ Kernel Kernel::For(const Op& op, const Datatype& type) {
   }
   const std::optional<Kernel> kernel = Find(op.code, element->primitive());
   if (!kernel) {
-    RaiseArgument(MPI_ERR_OP, "op", "is ", op.name, ", which is not defined on ", element->Describe());
+    RaiseArgument(MPI_ERR_OP, "op", "is ", op.name, ", which is not defined on ",
+                  element->Describe());
   }
   return *kernel;
 }
@@ -157,7 +191,8 @@ void Kernel::Apply(ConstBytes left, ConstBytes right, Bytes out) const {
   };
   // Memcheck follows bitwise operations exactly by itself.
   if (memchecker::Tracking() && !is_bitwise_) {
-    constexpr size_t kUsed = std::numeric_limits<long double>::digits == 64 ? 10 : sizeof(long double);
+    constexpr size_t kUsed =
+        std::numeric_limits<long double>::digits == 64 ? 10 : sizeof(long double);
     const auto is_padding = [this](size_t offset) {
       return offset / sizeof(long double) < long_doubles_ && offset % sizeof(long double) >= kUsed;
     };

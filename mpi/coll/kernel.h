@@ -21,7 +21,10 @@ class Kernel {
   static Kernel For(const Op& op, const Datatype& type);
 
   Kernel(Loop* loop, size_t element_size, size_t long_doubles, bool is_bitwise)
-      : loop_(loop), element_size_(element_size), long_doubles_(long_doubles), is_bitwise_(is_bitwise) {}
+      : loop_(loop),
+        element_size_(element_size),
+        long_doubles_(long_doubles),
+        is_bitwise_(is_bitwise) {}
 
   size_t element_size() const { return element_size_; }
 

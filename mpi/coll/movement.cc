@@ -68,8 +68,9 @@ void AlltoallByBruck(Schedule& schedule, ConstBytes outgoing, Bytes incoming) {
     schedule.Send((rank + bit) % ranks, leaving.first(size));
     schedule.Receive((rank - bit + ranks) % ranks, arriving.first(size));
     schedule.Await();
-    for_each_run(
-        [&](Bytes run, size_t offset) { schedule.Copy(arriving.subspan(offset, run.size()), run); });
+    for_each_run([&](Bytes run, size_t offset) {
+      schedule.Copy(arriving.subspan(offset, run.size()), run);
+    });
   }
   for (int distance = 0; distance < ranks; ++distance) {
     schedule.Copy(BlockOf(by_distance, ranks, distance),
@@ -192,7 +193,8 @@ void Alltoall(Schedule& schedule, ConstBytes outgoing, Bytes incoming) {
   Exchange(schedule, outgoing_blocks, incoming_blocks);
 }
 
-void Exchange(Schedule& schedule, std::span<const ConstBytes> outgoing, std::span<const Bytes> incoming) {
+void Exchange(Schedule& schedule, std::span<const ConstBytes> outgoing,
+              std::span<const Bytes> incoming) {
   constexpr int kPeersPerRound = 16;
   const int ranks = schedule.size();
   const int rank = schedule.rank();

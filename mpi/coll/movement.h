@@ -19,8 +19,8 @@ void Barrier(Schedule& schedule);
 // A binomial tree. The root's `data` is only read.
 void Broadcast(Schedule& schedule, Bytes data, int root);
 
-// Binomial trees for small blocks; large ones go straight to and from the root. In Scatter, the root may
-// leave `mine` empty if its block stays where it is.
+// Binomial trees for small blocks; large ones go straight to and from the root. In Scatter, the
+// root may leave `mine` empty if its block stays where it is.
 void Gather(Schedule& schedule, ConstBytes mine, Bytes all, int root);
 void Scatter(Schedule& schedule, ConstBytes all, Bytes mine, int root);
 
@@ -34,6 +34,7 @@ void Allgather(Schedule& schedule, Bytes all, const Offsets& offsets);
 void Alltoall(Schedule& schedule, ConstBytes outgoing, Bytes incoming);
 
 // One message each way with each rank, a few at a time.
-void Exchange(Schedule& schedule, std::span<const ConstBytes> outgoing, std::span<const Bytes> incoming);
+void Exchange(Schedule& schedule, std::span<const ConstBytes> outgoing,
+              std::span<const Bytes> incoming);
 
 }  // namespace limpid::mpi::coll

@@ -17,8 +17,21 @@ struct UserFunction {
 };
 
 enum class OpCode : uint8_t {
-  kSum, kProd, kMin, kMax, kBand, kBor, kBxor, kLand, kLor, kLxor, kMinLoc, kMaxLoc,
-  kReplace, kNoOp, kUser,
+  kSum,
+  kProd,
+  kMin,
+  kMax,
+  kBand,
+  kBor,
+  kBxor,
+  kLand,
+  kLor,
+  kLxor,
+  kMinLoc,
+  kMaxLoc,
+  kReplace,
+  kNoOp,
+  kUser,
 };
 
 class Op : public Object {

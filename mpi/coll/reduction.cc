@@ -15,7 +15,8 @@ class Unpacked {
   Unpacked(ConstBytes packed, Count count, Datatype& type) {
     // The function may assign whole structs, padding included.
     const Bounds declared = type.map().bounds;
-    const Bounds one = type.true_bounds().Including(declared).Including({declared.high, declared.low});
+    const Bounds one =
+        type.true_bounds().Including(declared).Including({declared.high, declared.low});
     Bounds all = one.Repeated(0, count, type.extent());
     all.low &= ~Count{alignof(std::max_align_t) - 1};
     storage_ = ByteArray(all.length());

@@ -16,11 +16,20 @@ void CopyBlocksOf(Blocks to, Blocks from) {
 
 void CopyBlocks(const Blocks& to, const Blocks& from) {
   switch (from.size) {
-    case 1: CopyBlocksOf<1>(to, from); break;
-    case 4: CopyBlocksOf<4>(to, from); break;
-    case 8: CopyBlocksOf<8>(to, from); break;
-    case 16: CopyBlocksOf<16>(to, from); break;
-    default: CopyBlocksOf<0>(to, from);
+    case 1:
+      CopyBlocksOf<1>(to, from);
+      break;
+    case 4:
+      CopyBlocksOf<4>(to, from);
+      break;
+    case 8:
+      CopyBlocksOf<8>(to, from);
+      break;
+    case 16:
+      CopyBlocksOf<16>(to, from);
+      break;
+    default:
+      CopyBlocksOf<0>(to, from);
   }
 }
 

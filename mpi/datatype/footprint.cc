@@ -8,10 +8,11 @@ Bytes BufferFootprint::Span() const { return buffer_.Span(); }
 
 void BufferFootprint::ForEach(size_t begin, size_t end, Visitor visit) const {
   size_t offset = begin;
-  buffer_.ForEachRange(static_cast<Count>(begin), static_cast<Count>(end - begin), [&](Bytes range) {
-    visit(range, offset);
-    offset += range.size();
-  });
+  buffer_.ForEachRange(static_cast<Count>(begin), static_cast<Count>(end - begin),
+                       [&](Bytes range) {
+                         visit(range, offset);
+                         offset += range.size();
+                       });
 }
 
 }  // namespace limpid::mpi

@@ -38,7 +38,8 @@ Layout::Run Layout::Repeated(Count offset, Count count, Count stride) const {
     const Count start = CheckedSum(offset, only.offset);
     if (count == 1) return {start, only.count, only.stride, only.size, only.child};
     if (only.count == 1) return Densified({start, count, stride, only.size, only.child});
-    if (Count period = 0; !__builtin_mul_overflow(only.count, only.stride, &period) && period == stride) {
+    if (Count period = 0;
+        !__builtin_mul_overflow(only.count, only.stride, &period) && period == stride) {
       return {start, CheckedProduct(count, only.count), only.stride, only.size, only.child};
     }
   }

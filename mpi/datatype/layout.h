@@ -23,7 +23,8 @@ struct Blocks {
 // constructor calls, not the number of bytes. It does not change once it is shared.
 class Layout {
  public:
-  static constexpr int kMaxDepth = 2048;
+  // Walking recurses. A datatype adds at most two levels for each of its own.
+  static constexpr int kMaxDepth = 8194;
 
   // `count` copies of `child` or, if that is null, of `size` contiguous bytes.
   struct Run {
@@ -54,7 +55,8 @@ class Layout {
   Run Repeated(Count offset, Count count, Count stride) const;
   void Push(Run run);
   bool MergeIntoLast(const Run& run);
-  void WalkOnce(Address base, Count skip, Count length, FunctionRef<void(const Blocks&)> visit) const;
+  void WalkOnce(Address base, Count skip, Count length,
+                FunctionRef<void(const Blocks&)> visit) const;
   static void WalkRun(const Run& run, Address base, Count skip, Count length,
                       FunctionRef<void(const Blocks&)> visit);
 

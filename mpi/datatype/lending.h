@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 
 #include "base/build.h"
 #include "memchecker/loan.h"
@@ -30,7 +30,9 @@ class Lent {
     if constexpr (kChecked) {
       state_->reset();
       if (buffer.size() != 0 && (term == Term::kPending || memchecker::Tracking())) {
-        const Loan& loan = state_->emplace(buffer, term).loan;
+        auto* state = new State(buffer, term);  // make_unique would clutter Valgrind's stacks.
+        state_->reset(state);
+        const Loan& loan = state->loan;
         if (loan.has_stand_in()) return AnyBuffer(loan.stand_in());
       }
     }
@@ -40,7 +42,7 @@ class Lent {
   template <class Action>
   void WithLoan(const Action& action) {
     if constexpr (kChecked) {
-      if (std::optional<State>& state = *state_) action(state->loan);
+      if (*state_) action((*state_)->loan);
     }
   }
 
@@ -50,7 +52,7 @@ class Lent {
   }
 
  private:
-  [[no_unique_address]] CheckedOnly<std::optional<State>> state_;
+  [[no_unique_address]] CheckedOnly<std::unique_ptr<State>> state_;
 };
 
 class LentInput : Lent<memchecker::ReadLoan> {

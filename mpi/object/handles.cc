@@ -35,7 +35,8 @@ void HandleTable::Clear() {
 }
 
 void HandleTable::RaiseInvalid(uintptr_t handle, const char* argument) const {
-  if (handle == kind_.null_value) RaiseArgument(kind_.error_class, argument, "is ", kind_.null_name);
+  if (handle == kind_.null_value)
+    RaiseArgument(kind_.error_class, argument, "is ", kind_.null_name);
   RaiseArgument(kind_.error_class, argument, "is ", Hex(handle), ", which is no ", kind_.noun,
                 ": it was freed, or never set");
 }

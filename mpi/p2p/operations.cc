@@ -6,7 +6,8 @@
 
 namespace limpid::mpi {
 
-constinit HandleTable MatchedMessage::handles({"message", "MPI_MESSAGE_NULL", 296, MPI_ERR_REQUEST});
+constinit HandleTable MatchedMessage::handles({"message", "MPI_MESSAGE_NULL", 296,
+                                               MPI_ERR_REQUEST});
 
 void SendOperation::Start(const SendArguments& arguments, const Communicator& comm, Term term) {
   transfer.done = true;
@@ -36,7 +37,8 @@ void ReceiveOperation::Start(const Buffer& buffer, int source, int tag, const Co
   runtime().receiver.Start(transfer);
 }
 
-void ReceiveOperation::Start(const Buffer& buffer, std::unique_ptr<pml::Message> message, Term term) {
+void ReceiveOperation::Start(const Buffer& buffer, std::unique_ptr<pml::Message> message,
+                             Term term) {
   transfer.buffer = loan.Begin(buffer, term);
   runtime().receiver.Start(transfer, std::move(message));
 }
@@ -46,11 +48,11 @@ void ReceiveOperation::Deliver(MPI_Status* status, ErrorScope* scope) {
   loan.End(transfer.received_size());
   FillStatus(status, matched.source, matched.tag, transfer.received_size(), transfer.cancelled);
   if (transfer.is_truncated()) {
-    throw Error(MPI_ERR_TRUNCATE,
-                Cat("the message from rank ", matched.source, " with tag ", matched.tag, " has ",
-                    transfer.message_size, " bytes, but the receive buffer holds ",
-                    transfer.buffer.size()),
-                scope);
+    throw Error(
+        MPI_ERR_TRUNCATE,
+        Cat("the message from rank ", matched.source, " with tag ", matched.tag, " has ",
+            transfer.message_size, " bytes, but the receive buffer holds ", transfer.buffer.size()),
+        scope);
   }
 }
 

@@ -13,7 +13,8 @@ class Request : public Object {
 
   enum class Life : uint8_t { kOnce, kPersistent };
 
-  Request(ErrorScope* scope, Life life) : scope_(scope), life_(life), active_(life == Life::kOnce) {}
+  Request(ErrorScope* scope, Life life)
+      : scope_(scope), life_(life), active_(life == Life::kOnce) {}
 
   // One shared request for all sends that were over before their call returned.
   static MPI_Request Finished();

@@ -9,7 +9,8 @@ namespace limpid::mpi {
 // A request for one transfer. Once abandoned, it keeps itself alive until the transfer is done.
 class TransferRequest : public Request, pml::Observer {
  protected:
-  TransferRequest(Communicator& comm, Datatype& type, Life life) : Request(&comm, life), type_(&type) {}
+  TransferRequest(Communicator& comm, Datatype& type, Life life)
+      : Request(&comm, life), type_(&type) {}
 
   const Communicator& comm() const { return *static_cast<Communicator*>(scope()); }
   void Outlive(pml::Transfer& transfer);

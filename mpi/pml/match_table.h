@@ -42,14 +42,16 @@ class MatchTable {
  private:
   List<Entry>& BucketFor(const Envelope& key) const {
     constexpr uint64_t kMixer = 0x9E3779B97F4A7C15;
-    const uint64_t rest = uint64_t{static_cast<uint32_t>(key.source)} << 32 | static_cast<uint32_t>(key.tag);
+    const uint64_t rest =
+        uint64_t{static_cast<uint32_t>(key.source)} << 32 | static_cast<uint32_t>(key.tag);
     return buckets_[((key.context * kMixer + rest) * kMixer) >> shift_];
   }
 
   [[gnu::noinline]] void Grow() {
     constexpr int kGrowthBits = 3;
     const size_t old_count = bucket_count_;
-    const auto old = std::exchange(buckets_, std::make_unique<List<Entry>[]>(old_count << kGrowthBits));
+    const auto old =
+        std::exchange(buckets_, std::make_unique<List<Entry>[]>(old_count << kGrowthBits));
     bucket_count_ <<= kGrowthBits;
     shift_ -= kGrowthBits;
     for (size_t i = 0; i < old_count; ++i) {

@@ -43,21 +43,23 @@ bool Sender::TransmitEager(int peer, const Envelope& envelope, const ConstBuffer
 bool Sender::TransmitOffer(Send& send) {
   if (send.id == 0) send.id = offered_.Insert(&send);
   const ConstBuffer& data = send.data;
-  const size_t payload = data.size() <= eager_limit_ && !peers_[send.peer].throttled ? data.size() : 0;
+  const size_t payload =
+      data.size() <= eager_limit_ && !peers_[send.peer].throttled ? data.size() : 0;
   const wire::Offer offer{send.envelope, data.size(),
                           data.is_contiguous() ? AddressOf(data.Span().data()) : 0, send.id};
-  return network_.endpoint(send.peer).TrySend(wire::kOffer, sizeof offer + payload, [&](std::byte* to) {
-    data.Pack(0, {btl::WriteHeader(to, offer), payload});
-  });
+  return network_.endpoint(send.peer).TrySend(
+      wire::kOffer, sizeof offer + payload,
+      [&](std::byte* to) { data.Pack(0, {btl::WriteHeader(to, offer), payload}); });
 }
 
 bool Sender::TransmitData(Send& send) {
   const size_t size = std::min<size_t>(wire::kMaxPayload, send.to_move - send.moved);
   const wire::Data header{send.receive_id};
-  return network_.endpoint(send.peer).TrySend(wire::kData, sizeof header + size, [&](std::byte* to) {
-    send.data.Pack(send.moved, {btl::WriteHeader(to, header), size});
-    send.moved += static_cast<Count>(size);
-  });
+  return network_.endpoint(send.peer).TrySend(
+      wire::kData, sizeof header + size, [&](std::byte* to) {
+        send.data.Pack(send.moved, {btl::WriteHeader(to, header), size});
+        send.moved += static_cast<Count>(size);
+      });
 }
 
 void Sender::Enqueue(Send& send) {

@@ -17,8 +17,8 @@ class Sender final : btl::Listener {
 
   // Sends a small standard-mode message with no state at all, if it can leave now.
   bool TrySendEagerly(int peer, const Envelope& envelope, const ConstBuffer& data) {
-    return data.size() <= eager_limit_ && peers_[peer].waiting.empty() &&
-           !peers_[peer].throttled && TransmitEager(peer, envelope, data);
+    return data.size() <= eager_limit_ && peers_[peer].waiting.empty() && !peers_[peer].throttled &&
+           TransmitEager(peer, envelope, data);
   }
 
   void Start(Send& send);

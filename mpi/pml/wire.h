@@ -14,7 +14,7 @@ inline constexpr btl::Tag kOffer = 2;  // A small synchronous send appends its d
 inline constexpr btl::Tag kClearToSend = 3;
 inline constexpr btl::Tag kData = 4;
 inline constexpr btl::Tag kDone = 5;
-inline constexpr btl::Tag kCancel = 6;  // The id of a send.
+inline constexpr btl::Tag kCancel = 6;    // The id of a send.
 inline constexpr btl::Tag kThrottle = 7;  // A uint32_t: whether to send only offers from now on.
 
 inline constexpr size_t kMaxPayload = 8192;

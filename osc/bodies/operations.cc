@@ -34,7 +34,8 @@ struct Issued {
 
 class AccessRequest final : public Request {
  public:
-  AccessRequest(Window& win, Issued issued) : Request(&win, Life::kOnce), engine_(win.engine()), issued_(std::move(issued)) {
+  AccessRequest(Window& win, Issued issued)
+      : Request(&win, Life::kOnce), engine_(win.engine()), issued_(std::move(issued)) {
     engine_.Push(osc::RankSpan::Only(issued_.rank));
   }
 
@@ -59,31 +60,37 @@ MPI_Request RequestFor(Window& win, Issued issued) {
 Buffer Locate(const TargetArguments& target, const Window& win) {
   arg::CommittedType(target.type, "target_datatype");
   const bool has_data = CheckedProduct(target.count, target.type.size()) != 0;
-  if (win.memory.flavor() == MPI_WIN_FLAVOR_DYNAMIC) return {static_cast<Address>(target.disp), target.count, target.type};
+  if (win.memory.flavor() == MPI_WIN_FLAVOR_DYNAMIC)
+    return {static_cast<Address>(target.disp), target.count, target.type};
   arg::NotNegative(target.disp, "target_disp", MPI_ERR_DISP);
   const osc::WindowMemory::Part& part = win.memory.part(target.rank);
   const Count offset = CheckedProduct(target.disp, part.disp_unit);
   if (has_data) {
-    const Bounds bounds = target.type.true_bounds().Repeated(offset, target.count, target.type.extent());
+    const Bounds bounds =
+        target.type.true_bounds().Repeated(offset, target.count, target.type.extent());
     if (bounds.low < 0 || bounds.high > part.size) {
-      RaiseArgument(MPI_ERR_RMA_RANGE, "target_disp", "is ", target.disp, ", which reaches bytes ", bounds.low, " to ",
-                    bounds.high - 1, ", but ", win.Describe(), " has ", Plural(part.size, "byte"), " on rank ", target.rank);
+      RaiseArgument(MPI_ERR_RMA_RANGE, "target_disp", "is ", target.disp, ", which reaches bytes ",
+                    bounds.low, " to ", bounds.high - 1, ", but ", win.Describe(), " has ",
+                    Plural(part.size, "byte"), " on rank ", target.rank);
     }
   }
   return {static_cast<Address>(offset), target.count, target.type};
 }
 
-void RequireRoom(const ConstBuffer& from, const char* from_name, const ConstBuffer& to, const char* to_name) {
+void RequireRoom(const ConstBuffer& from, const char* from_name, const ConstBuffer& to,
+                 const char* to_name) {
   if (from.size() > to.size()) {
-    Raise(MPI_ERR_TRUNCATE, "the ", from_name, " buffer has ", from.size(), " bytes, but the ", to_name,
-          " buffer holds ", to.size());
+    Raise(MPI_ERR_TRUNCATE, "the ", from_name, " buffer has ", from.size(), " bytes, but the ",
+          to_name, " buffer holds ", to.size());
   }
 }
 
 void RequireSameElements(const ConstBuffer& buffer, const char* name, const Datatype& element) {
   const Datatype* own = buffer.type().map().element;
-  if (buffer.size() != 0 && (own == nullptr || own->primitive() != element.primitive() || own->size() != element.size())) {
-    RaiseArgument(MPI_ERR_TYPE, name, "must consist of ", element.Describe(), ", as the target's does");
+  if (buffer.size() != 0 && (own == nullptr || own->primitive() != element.primitive() ||
+                             own->size() != element.size())) {
+    RaiseArgument(MPI_ERR_TYPE, name, "must consist of ", element.Describe(),
+                  ", as the target's does");
   }
 }
 
@@ -95,7 +102,8 @@ Issued Issue(Window& win, Access access, Ref<AccessLoans> loans = {}) {
   if constexpr (kChecked) {
     if (!loans) {
       loans = Make<AccessLoans>();
-      const bool must_be_defined = runtime().MustSendDefined(win.comm().group().JobRank(access.rank));
+      const bool must_be_defined =
+          runtime().MustSendDefined(win.comm().group().JobRank(access.rank));
       access.operand = loans->operand.Begin(access.operand, Term::kPending, must_be_defined);
     }
     access.result = loans->result.Begin(access.result, Term::kPending);
@@ -119,17 +127,21 @@ Issued IssueGet(const Buffer& origin, const TargetArguments& where, Window& win)
   if (where.rank == MPI_PROC_NULL) return {};
   const Buffer target = Locate(where, win);
   RequireRoom(target, "target", origin, "origin");
-  return Issue(win, {{.kind = Effect::Kind::kGet, .fetches = 1}, where.rank, target, target.size(), {}, origin});
+  return Issue(
+      win,
+      {{.kind = Effect::Kind::kGet, .fetches = 1}, where.rank, target, target.size(), {}, origin});
 }
 
 // `result` is null if the operation does not fetch.
-Issued IssueAccumulate(const ConstBuffer& origin, const Buffer* result, const TargetArguments& where, const Op& op, Window& win) {
+Issued IssueAccumulate(const ConstBuffer& origin, const Buffer* result,
+                       const TargetArguments& where, const Op& op, Window& win) {
   if (op.code == OpCode::kUser || (op.code == OpCode::kNoOp && result == nullptr)) {
     RaiseArgument(MPI_ERR_OP, "op", "is ", op.name, ", which this call does not take");
   }
   if (where.rank == MPI_PROC_NULL) return {};
   const Buffer target = Locate(where, win);
-  Access access{{Effect::Kind::kAccumulate, op.code}, where.rank, target, origin.size(), origin, {}};
+  Access access{
+      {Effect::Kind::kAccumulate, op.code}, where.rank, target, origin.size(), origin, {}};
   RequireRoom(origin, "origin", target, "target");
   if (result != nullptr) {
     RequireRoom(target, "target", *result, "result");
@@ -140,7 +152,8 @@ Issued IssueAccumulate(const ConstBuffer& origin, const Buffer* result, const Ta
   }
   if (access.size != 0) {
     const Datatype* element = where.type.map().element;
-    if (element == nullptr) RaiseArgument(MPI_ERR_TYPE, "target_datatype", "must consist of one predefined type");
+    if (element == nullptr)
+      RaiseArgument(MPI_ERR_TYPE, "target_datatype", "must consist of one predefined type");
     if (op.code != OpCode::kNoOp) RequireSameElements(origin, "origin_datatype", *element);
     if (result != nullptr) RequireSameElements(*result, "result_datatype", *element);
     if (op.code != OpCode::kNoOp && op.code != OpCode::kReplace) Kernel::For(op, where.type);
@@ -149,17 +162,21 @@ Issued IssueAccumulate(const ConstBuffer& origin, const Buffer* result, const Ta
   return Issue(win, access);
 }
 
-Issued IssueGetAccumulate(const BufferArgument& origin, const Buffer& result, const TargetArguments& where, const Op& op, Window& win) {
-  return IssueAccumulate(op.code == OpCode::kNoOp ? Buffer() : origin.CheckFor(where.rank), &result, where, op, win);
+Issued IssueGetAccumulate(const BufferArgument& origin, const Buffer& result,
+                          const TargetArguments& where, const Op& op, Window& win) {
+  return IssueAccumulate(op.code == OpCode::kNoOp ? Buffer() : origin.CheckFor(where.rank), &result,
+                         where, op, win);
 }
 
 }  // namespace
 
-void Put(const ConstBuffer& origin, int rank, MPI_Aint disp, Count count, Datatype& type, Window& win) {
+void Put(const ConstBuffer& origin, int rank, MPI_Aint disp, Count count, Datatype& type,
+         Window& win) {
   IssuePut(origin, {rank, disp, count, type}, win);
 }
 
-void Rput(const ConstBuffer& origin, int rank, MPI_Aint disp, Count count, Datatype& type, Window& win, MPI_Request& request) {
+void Rput(const ConstBuffer& origin, int rank, MPI_Aint disp, Count count, Datatype& type,
+          Window& win, MPI_Request& request) {
   request = RequestFor(win, IssuePut(origin, {rank, disp, count, type}, win));
 }
 
@@ -167,35 +184,44 @@ void Get(const Buffer& origin, int rank, MPI_Aint disp, Count count, Datatype& t
   IssueGet(origin, {rank, disp, count, type}, win);
 }
 
-void Rget(const Buffer& origin, int rank, MPI_Aint disp, Count count, Datatype& type, Window& win, MPI_Request& request) {
+void Rget(const Buffer& origin, int rank, MPI_Aint disp, Count count, Datatype& type, Window& win,
+          MPI_Request& request) {
   request = RequestFor(win, IssueGet(origin, {rank, disp, count, type}, win));
 }
 
-void Accumulate(const ConstBuffer& origin, int rank, MPI_Aint disp, Count count, Datatype& type, Op& op, Window& win) {
+void Accumulate(const ConstBuffer& origin, int rank, MPI_Aint disp, Count count, Datatype& type,
+                Op& op, Window& win) {
   IssueAccumulate(origin, nullptr, {rank, disp, count, type}, op, win);
 }
 
-void Raccumulate(const ConstBuffer& origin, int rank, MPI_Aint disp, Count count, Datatype& type, Op& op, Window& win, MPI_Request& request) {
+void Raccumulate(const ConstBuffer& origin, int rank, MPI_Aint disp, Count count, Datatype& type,
+                 Op& op, Window& win, MPI_Request& request) {
   request = RequestFor(win, IssueAccumulate(origin, nullptr, {rank, disp, count, type}, op, win));
 }
 
-void Get_accumulate(const BufferArgument& origin, const Buffer& result, int rank, MPI_Aint disp, Count count, Datatype& type, Op& op, Window& win) {
+void Get_accumulate(const BufferArgument& origin, const Buffer& result, int rank, MPI_Aint disp,
+                    Count count, Datatype& type, Op& op, Window& win) {
   IssueGetAccumulate(origin, result, {rank, disp, count, type}, op, win);
 }
 
-void Rget_accumulate(const BufferArgument& origin, const Buffer& result, int rank, MPI_Aint disp, Count count, Datatype& type, Op& op, Window& win, MPI_Request& request) {
+void Rget_accumulate(const BufferArgument& origin, const Buffer& result, int rank, MPI_Aint disp,
+                     Count count, Datatype& type, Op& op, Window& win, MPI_Request& request) {
   request = RequestFor(win, IssueGetAccumulate(origin, result, {rank, disp, count, type}, op, win));
 }
 
-void Fetch_and_op(const BufferArgument& origin, const Buffer& result, int rank, MPI_Aint disp, Op& op, Window& win) {
+void Fetch_and_op(const BufferArgument& origin, const Buffer& result, int rank, MPI_Aint disp,
+                  Op& op, Window& win) {
   if (!result.type().is_elementary()) RaiseArgument(MPI_ERR_TYPE, "datatype", "must be predefined");
   IssueGetAccumulate(origin, result, {rank, disp, 1, result.type()}, op, win);
 }
 
-void Compare_and_swap(const ConstBuffer& origin, const ConstBuffer& compare, const Buffer& result, int rank, MPI_Aint disp, Window& win) {
+void Compare_and_swap(const ConstBuffer& origin, const ConstBuffer& compare, const Buffer& result,
+                      int rank, MPI_Aint disp, Window& win) {
   Datatype& type = result.type();
-  if (!type.is_elementary() || type.primitive() == Primitive::kOpaque || type.primitive() >= Primitive::kFloat) {
-    RaiseArgument(MPI_ERR_TYPE, "datatype", "is ", type.Describe(), ", but must be an integer, logical or byte type");
+  if (!type.is_elementary() || type.primitive() == Primitive::kOpaque ||
+      type.primitive() >= Primitive::kFloat) {
+    RaiseArgument(MPI_ERR_TYPE, "datatype", "is ", type.Describe(),
+                  ", but must be an integer, logical or byte type");
   }
   if (rank == MPI_PROC_NULL) return;
   const Buffer target = Locate({rank, disp, 1, type}, win);
@@ -204,16 +230,24 @@ void Compare_and_swap(const ConstBuffer& origin, const ConstBuffer& compare, con
   Ref<AccessLoans> loans;
   if constexpr (kChecked) {
     loans = Make<AccessLoans>();
-    replacement = loans->operand.Begin(origin, Term::kPending, runtime().MustSendDefined(win.comm().group().JobRank(rank)));
+    replacement = loans->operand.Begin(origin, Term::kPending,
+                                       runtime().MustSendDefined(win.comm().group().JobRank(rank)));
     // The standard lets the result overwrite the expected value.
-    expected = loans->expected.Begin(compare, compare.address() == result.address() ? Term::kThisCall : Term::kPending);
+    expected = loans->expected.Begin(
+        compare, compare.address() == result.address() ? Term::kThisCall : Term::kPending);
   }
   std::array<std::byte, 2 * sizeof(__int128)> storage;
   const Bytes operand = Bytes(storage).first(2 * type.size());
   replacement.Pack(0, operand.first(type.size()));
   expected.Pack(0, operand.last(type.size()));
   if (memchecker::Tracking()) memchecker::RequireDefinedArgument(operand.last(type.size()));
-  Issue(win, {{.kind = Effect::Kind::kCompareAndSwap, .fetches = 1}, rank, target, type.size(), ConstBuffer(operand), result},
+  Issue(win,
+        {{.kind = Effect::Kind::kCompareAndSwap, .fetches = 1},
+         rank,
+         target,
+         type.size(),
+         ConstBuffer(operand),
+         result},
         std::move(loans));
 }
 

@@ -15,7 +15,8 @@ namespace {
 
 void RequireOnly(int assertions, int allowed) {
   if ((assertions & ~allowed) != 0) {
-    RaiseArgument(MPI_ERR_ASSERT, "assert", "is ", assertions, ", which has a mode that this call does not take");
+    RaiseArgument(MPI_ERR_ASSERT, "assert", "is ", assertions,
+                  ", which has a mode that this call does not take");
   }
 }
 
@@ -25,7 +26,8 @@ std::vector<int> RanksInWindow(const Group& group, const Window& win) {
   std::vector<int> ranks;
   for (const int member : group.members()) {
     ranks.push_back(win.comm().group().RankOf(member));
-    if (ranks.back() == MPI_UNDEFINED) RaiseArgument(MPI_ERR_GROUP, "group", "has ranks that are not in ", win.Describe());
+    if (ranks.back() == MPI_UNDEFINED)
+      RaiseArgument(MPI_ERR_GROUP, "group", "has ranks that are not in ", win.Describe());
   }
   return ranks;
 }
@@ -54,7 +56,8 @@ void Unlock(Window& win, RankSpan targets, osc::Epochs::Lock lock) {
 }  // namespace
 
 void Win_fence(int assertions, Window& win) {
-  RequireOnly(assertions, MPI_MODE_NOSTORE | MPI_MODE_NOPUT | MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED);
+  RequireOnly(assertions,
+              MPI_MODE_NOSTORE | MPI_MODE_NOPUT | MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED);
   win.epochs.Fence((assertions & MPI_MODE_NOSUCCEED) == 0);
   CompleteAndNotify(win, [&] { coll::Synchronize(win.comm()); });
 }
@@ -103,7 +106,8 @@ void Win_test(Window& win, int& flag) {
 
 void Win_lock(int lock_type, int rank, int assertions, Window& win) {
   if (lock_type != MPI_LOCK_SHARED && lock_type != MPI_LOCK_EXCLUSIVE) {
-    RaiseArgument(MPI_ERR_LOCKTYPE, "lock_type", "is neither MPI_LOCK_SHARED nor MPI_LOCK_EXCLUSIVE");
+    RaiseArgument(MPI_ERR_LOCKTYPE, "lock_type",
+                  "is neither MPI_LOCK_SHARED nor MPI_LOCK_EXCLUSIVE");
   }
   RequireOnly(assertions, MPI_MODE_NOCHECK);
   if (rank == MPI_PROC_NULL) return;
@@ -120,7 +124,8 @@ void Win_unlock(int rank, Window& win) {
 void Win_lock_all(int assertions, Window& win) {
   RequireOnly(assertions, MPI_MODE_NOCHECK);
   win.epochs.OpenLockAll({LockType::kShared, MustCheck(assertions)});
-  for (int rank = 0; MustCheck(assertions) && rank < win.size(); ++rank) win.AcquireLock(rank, LockType::kShared);
+  for (int rank = 0; MustCheck(assertions) && rank < win.size(); ++rank)
+    win.AcquireLock(rank, LockType::kShared);
   win.SyncMemory();
 }
 

@@ -13,7 +13,8 @@ using osc::Window;
 namespace {
 
 Window& Create(const osc::WindowSpec& spec, Communicator& comm, MPI_Win& win) {
-  if (spec.disp_unit < 1) RaiseArgument(MPI_ERR_DISP, "disp_unit", "is ", spec.disp_unit, ", but must be positive");
+  if (spec.disp_unit < 1)
+    RaiseArgument(MPI_ERR_DISP, "disp_unit", "is ", spec.disp_unit, ", but must be positive");
   const Ref window = Make<Window>(spec, comm);
   win = Publish(*window);
   return *window;
@@ -31,17 +32,24 @@ void RequireDynamic(const Window& win) {
 
 }  // namespace
 
-void Win_create(void* base, MPI_Aint size, Count disp_unit, const Info& info, Communicator& comm, MPI_Win& win) {
+void Win_create(void* base, MPI_Aint size, Count disp_unit, const Info& info, Communicator& comm,
+                MPI_Win& win) {
   RequireMemory(base, size);
-  Create({MPI_WIN_FLAVOR_CREATE, size == 0 ? base : arg::Value(base, "base"), size, disp_unit, info}, comm, win);
+  Create(
+      {MPI_WIN_FLAVOR_CREATE, size == 0 ? base : arg::Value(base, "base"), size, disp_unit, info},
+      comm, win);
 }
 
-void Win_allocate(MPI_Aint size, Count disp_unit, const Info& info, Communicator& comm, void*& baseptr, MPI_Win& win) {
-  baseptr = PointerTo(Create({MPI_WIN_FLAVOR_ALLOCATE, nullptr, size, disp_unit, info}, comm, win).memory.base());
+void Win_allocate(MPI_Aint size, Count disp_unit, const Info& info, Communicator& comm,
+                  void*& baseptr, MPI_Win& win) {
+  baseptr = PointerTo(
+      Create({MPI_WIN_FLAVOR_ALLOCATE, nullptr, size, disp_unit, info}, comm, win).memory.base());
 }
 
-void Win_allocate_shared(MPI_Aint size, Count disp_unit, const Info& info, Communicator& comm, void*& baseptr, MPI_Win& win) {
-  baseptr = PointerTo(Create({MPI_WIN_FLAVOR_SHARED, nullptr, size, disp_unit, info}, comm, win).memory.base());
+void Win_allocate_shared(MPI_Aint size, Count disp_unit, const Info& info, Communicator& comm,
+                         void*& baseptr, MPI_Win& win) {
+  baseptr = PointerTo(
+      Create({MPI_WIN_FLAVOR_SHARED, nullptr, size, disp_unit, info}, comm, win).memory.base());
 }
 
 void Win_create_dynamic(const Info& info, Communicator& comm, MPI_Win& win) {
@@ -97,24 +105,35 @@ void Win_get_name(Window& win, char* win_name, int& resultlen) {
   resultlen = ReturnString(win.name, win_name, MPI_MAX_OBJECT_NAME);
 }
 
-void Win_create_errhandler(MPI_Win_errhandler_function* win_errhandler_fn, MPI_Errhandler& errhandler) {
-  errhandler = Publish(*Make<ErrorHandler>(ObjectKind::kWindow, &arg::Out(win_errhandler_fn, "win_errhandler_fn")));
+void Win_create_errhandler(MPI_Win_errhandler_function* win_errhandler_fn,
+                           MPI_Errhandler& errhandler) {
+  errhandler = Publish(
+      *Make<ErrorHandler>(ObjectKind::kWindow, &arg::Out(win_errhandler_fn, "win_errhandler_fn")));
 }
 
-void Win_set_errhandler(Window& win, ErrorHandler& errhandler) { win.set_error_handler(errhandler); }
+void Win_set_errhandler(Window& win, ErrorHandler& errhandler) {
+  win.set_error_handler(errhandler);
+}
 
-void Win_get_errhandler(Window& win, MPI_Errhandler& errhandler) { errhandler = Publish(win.error_handler()); }
+void Win_get_errhandler(Window& win, MPI_Errhandler& errhandler) {
+  errhandler = Publish(win.error_handler());
+}
 
-void Win_call_errhandler(Window& win, int errorcode) { HandleError(&win, errorcode, "the program raised an error"); }
+void Win_call_errhandler(Window& win, int errorcode) {
+  HandleError(&win, errorcode, "the program raised an error");
+}
 
-void Win_create_keyval(MPI_Win_copy_attr_function* win_copy_attr_fn, MPI_Win_delete_attr_function* win_delete_attr_fn,
-                       int& win_keyval, void* extra_state) {
+void Win_create_keyval(MPI_Win_copy_attr_function* win_copy_attr_fn,
+                       MPI_Win_delete_attr_function* win_delete_attr_fn, int& win_keyval,
+                       void* extra_state) {
   win_keyval = CreateKeyval(ObjectKind::kWindow, win_copy_attr_fn, win_delete_attr_fn, extra_state);
 }
 
 void Win_free_keyval(int& win_keyval) { Keyval::Free(ObjectKind::kWindow, win_keyval); }
 
-void Win_set_attr(Window& win, int win_keyval, void* attribute_val) { win.attributes.Set(win_keyval, attribute_val); }
+void Win_set_attr(Window& win, int win_keyval, void* attribute_val) {
+  win.attributes.Set(win_keyval, attribute_val);
+}
 
 void Win_get_attr(Window& win, int win_keyval, void*& attribute_val, int& flag) {
   const std::optional<void*> predefined = win.PredefinedAttribute(win_keyval);

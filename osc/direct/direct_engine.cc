@@ -69,8 +69,10 @@ void DirectEngine::Modify(const Access& access, const Buffer& target) {
   Chunk copy;
   for (Count done = 0; done < access.size; done += chunk) {
     const size_t size = std::min(chunk, access.size - done);
-    const ConstBytes operand = effect.has_operand()
-        ? PackedPart(access.operand, done, effect.OperandSize(size), packed_operand) : ConstBytes();
+    const ConstBytes operand =
+        effect.has_operand()
+            ? PackedPart(access.operand, done, effect.OperandSize(size), packed_operand)
+            : ConstBytes();
     const std::lock_guard lock(setup_.controls[access.rank].mutex);
     if (IsMapped(access.rank)) {
       if (effect.fetches != 0) access.result.Unpack(done, PackedPart(target, done, size, copy));
@@ -87,7 +89,8 @@ void DirectEngine::Modify(const Access& access, const Buffer& target) {
   }
 }
 
-void DirectEngine::CopyAcross(Direction direction, int rank, const ConstBuffer& remote, Count offset, Bytes local) {
+void DirectEngine::CopyAcross(Direction direction, int rank, const ConstBuffer& remote,
+                              Count offset, Bytes local) {
   btl::sm::CrossMemoryCopy copy(node_.post(setup_.group.JobRank(rank)).card.process, direction);
   remote.ForEachRange(offset, std::ssize(local), [&](Bytes range) {
     copy.Add(local.first(range.size()), AddressOf(range.data()));
@@ -107,7 +110,8 @@ const Regions& DirectEngine::RegionsOf(int rank) {
     const std::lock_guard lock(control.mutex);
     std::vector<Regions::Region> regions(control.region_count);
     const Bytes local = std::as_writable_bytes(std::span(regions));
-    CopyAcross(Direction::kRead, rank, Buffer(BytesAt(control.regions_address, local.size())), 0, local);
+    CopyAcross(Direction::kRead, rank, Buffer(BytesAt(control.regions_address, local.size())), 0,
+               local);
     known = {control.regions_version, Regions(std::move(regions))};
   }
   return known.regions;

@@ -64,7 +64,8 @@ class DirectEngine final : public Engine {
   const Regions& RegionsOf(int rank);
   void Copy(const Access& access, const Buffer& target);
   void Modify(const Access& access, const Buffer& target);
-  void CopyAcross(Direction direction, int rank, const ConstBuffer& remote, Count offset, Bytes local);
+  void CopyAcross(Direction direction, int rank, const ConstBuffer& remote, Count offset,
+                  Bytes local);
 
   btl::sm::Node& node_;
   const Setup setup_;

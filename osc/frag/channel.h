@@ -12,7 +12,8 @@ struct Channel {
   // `fill` writes the `size` bytes after the header.
   template <class Fill>
   void Send(btl::Tag tag, size_t size, const Fill& fill) const {
-    endpoint.Send(tag, sizeof header + size, [&](std::byte* to) { fill(Bytes(btl::WriteHeader(to, header), size)); });
+    endpoint.Send(tag, sizeof header + size,
+                  [&](std::byte* to) { fill(Bytes(btl::WriteHeader(to, header), size)); });
   }
 
   void Send(btl::Tag tag) const { endpoint.Send(tag, header); }

@@ -20,7 +20,8 @@ void FragmentRouter::OnFragment(int source, btl::Tag tag, ConstBytes fragment) {
   engine->OnFragment(source, header.sender, tag, reader);
 }
 
-FragmentEngine::FragmentEngine(FragmentRouter& router, const mpi::Group& group, Address base, const Regions& regions)
+FragmentEngine::FragmentEngine(FragmentRouter& router, const mpi::Group& group, Address base,
+                               const Regions& regions)
     : router_(router), group_(group), id_(router.engines.Insert(this)), target_(base, regions) {}
 
 Engine::Ticket FragmentEngine::Issue(const Access& access) {
@@ -75,10 +76,17 @@ void FragmentEngine::OnFragment(int source, int sender, btl::Tag tag, btl::Reade
     Fail("rank ", source, " is not rank ", sender, " of the window that it used");
   }
   switch (tag) {
-    case wire::kRecords: target_.OnRecords(sender, ChannelTo(sender), reader); break;
-    case wire::kReply: OutboxFor(sender).OnReply(reader.rest()); break;
-    case wire::kRejected: OutboxFor(sender).rejected = true; break;
-    default: OutboxFor(sender).lock_granted = true;
+    case wire::kRecords:
+      target_.OnRecords(sender, ChannelTo(sender), reader);
+      break;
+    case wire::kReply:
+      OutboxFor(sender).OnReply(reader.rest());
+      break;
+    case wire::kRejected:
+      OutboxFor(sender).rejected = true;
+      break;
+    default:
+      OutboxFor(sender).lock_granted = true;
   }
 }
 
@@ -87,7 +95,8 @@ Channel FragmentEngine::ChannelTo(int rank) const {
 }
 
 Outbox& FragmentEngine::OutboxFor(int target) {
-  return outboxes_.try_emplace(target, ChannelTo(target), mpi::runtime().network.pool()).first->second;
+  return outboxes_.try_emplace(target, ChannelTo(target), mpi::runtime().network.pool())
+      .first->second;
 }
 
 void FragmentEngine::ForEachOutbox(RankSpan targets, FunctionRef<void(int, Outbox&)> visit) {

@@ -29,7 +29,8 @@ class FragmentRouter final : btl::Listener {
 // target's Valgrind sees every write, with its definedness.
 class FragmentEngine final : public Engine {
  public:
-  FragmentEngine(FragmentRouter& router, const mpi::Group& group, Address base, const Regions& regions);
+  FragmentEngine(FragmentRouter& router, const mpi::Group& group, Address base,
+                 const Regions& regions);
   ~FragmentEngine() override { router_.engines.Erase(id_); }
 
   // The ranks exchange their ids before the first access.

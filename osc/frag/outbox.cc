@@ -30,10 +30,12 @@ void Outbox::AddAccess(const Access& access, Count offset, size_t size) {
     piece.offset = offset;
   }
   const size_t operand_size = access.effect.OperandSize(size);
-  std::byte* operand = btl::WriteHeader(Append(wire::Record::kAccess, sizeof piece + operand_size), piece);
+  std::byte* operand =
+      btl::WriteHeader(Append(wire::Record::kAccess, sizeof piece + operand_size), piece);
   if (operand_size != 0) access.operand.Pack(offset, {operand, operand_size});
   unconfirmed_ = true;
-  if (access.effect.fetches != 0) Expect({access.result, mpi::Ref(&access.result.type()), offset, size});
+  if (access.effect.fetches != 0)
+    Expect({access.result, mpi::Ref(&access.result.type()), offset, size});
 }
 
 void Outbox::AddLock(LockType type) {
@@ -54,7 +56,8 @@ void Outbox::AskForConfirmation() {
 
 void Outbox::Push() {
   if (used_ == 0) return;
-  channel_.Send(wire::kRecords, used_, [&](Bytes to) { CopyBytes(to.data(), records_.bytes().first(used_)); });
+  channel_.Send(wire::kRecords, used_,
+                [&](Bytes to) { CopyBytes(to.data(), records_.bytes().first(used_)); });
   records_ = btl::Fragment();
   used_ = 0;
 }
@@ -100,8 +103,10 @@ void Outbox::Teach(const mpi::Datatype& type) {
   for (ConstBytes rest = description; !rest.empty();) {
     const ConstBytes bytes = rest.first(std::min(rest.size(), kMaxChunk));
     rest = rest.subspan(bytes.size());
-    const wire::TypePart part{type.id(), type.extent(), static_cast<uint32_t>(bytes.size()), rest.empty()};
-    CopyBytes(btl::WriteHeader(Append(wire::Record::kTypePart, sizeof part + bytes.size()), part), bytes);
+    const wire::TypePart part{type.id(), type.extent(), static_cast<uint32_t>(bytes.size()),
+                              rest.empty()};
+    CopyBytes(btl::WriteHeader(Append(wire::Record::kTypePart, sizeof part + bytes.size()), part),
+              bytes);
   }
   taught_types_.insert(type.id());
   taught_bytes_ += description.size();

@@ -8,17 +8,30 @@ void Target::OnRecords(int origin_rank, const Channel& channel, btl::Reader& rea
   Origin& origin = origins_.try_emplace(origin_rank, channel).first->second;
   while (!reader.empty()) {
     switch (const auto record = reader.Read<wire::Record>()) {
-      case wire::Record::kAccess: OnAccess(origin, reader); break;
-      case wire::Record::kTypePart: OnTypePart(origin, reader); break;
-      case wire::Record::kForgetTypes: origin.types.clear(); break;
-      case wire::Record::kFlush: channel.Send(wire::kReply); break;
-      case wire::Record::kLock: OnLock(origin, reader.Read<LockType>()); break;
+      case wire::Record::kAccess:
+        OnAccess(origin, reader);
+        break;
+      case wire::Record::kTypePart:
+        OnTypePart(origin, reader);
+        break;
+      case wire::Record::kForgetTypes:
+        origin.types.clear();
+        break;
+      case wire::Record::kFlush:
+        channel.Send(wire::kReply);
+        break;
+      case wire::Record::kLock:
+        OnLock(origin, reader.Read<LockType>());
+        break;
       case wire::Record::kInsist:
         if (origin.claim) origin.claim->insists = true;
         GrantLocks();
         break;
-      case wire::Record::kUnlock: OnUnlock(origin); break;
-      default: Fail("an origin sent the unknown record ", static_cast<int>(record));
+      case wire::Record::kUnlock:
+        OnUnlock(origin);
+        break;
+      default:
+        Fail("an origin sent the unknown record ", static_cast<int>(record));
     }
   }
 }

@@ -39,7 +39,8 @@ struct Access {
   int64_t count;
   int64_t offset;  // In packed bytes.
 };
-static_assert(sizeof(Header) + sizeof(Record) + sizeof(Access) + kMaxChunk <= btl::kMaxFragmentSize);
+static_assert(sizeof(Header) + sizeof(Record) + sizeof(Access) + kMaxChunk <=
+              btl::kMaxFragmentSize);
 
 // A piece of a datatype's description.
 struct TypePart {

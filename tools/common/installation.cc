@@ -19,7 +19,9 @@ std::string InstallPrefix() {
   return std::string(bin.substr(0, bin.rfind('/')));
 }
 
-std::string BuildDirectory(std::string_view build) { return Cat(InstallPrefix(), "/lib/limpid/", build); }
+std::string BuildDirectory(std::string_view build) {
+  return Cat(InstallPrefix(), "/lib/limpid/", build);
+}
 
 std::string_view ToolName() { return program_invocation_short_name; }
 

@@ -10,7 +10,8 @@ inline constexpr std::string_view kLibraryName = "libmpi_abi.so.1";
 
 std::string InstallPrefix();
 
-// The directory that holds one build's library, and nothing else. `build` is "optimized" or "debug".
+// The directory that holds one build's library, and nothing else. `build` is "optimized" or
+// "debug".
 std::string BuildDirectory(std::string_view build);
 
 // Runs a tool's main function. A Failure becomes a message and the exit status 2.

@@ -8,7 +8,8 @@ namespace limpid::tools {
 namespace {
 
 bool IsPlain(unsigned char letter) {
-  return std::isalnum(letter) != 0 || std::string_view("-_./,=+:@%").find(static_cast<char>(letter)) != std::string_view::npos;
+  return std::isalnum(letter) != 0 ||
+         std::string_view("-_./,=+:@%").find(static_cast<char>(letter)) != std::string_view::npos;
 }
 
 std::string Quoted(const std::string& word) {

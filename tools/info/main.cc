@@ -32,8 +32,9 @@ std::string DescribeLibrary(const std::string& path) {
 }
 
 std::string DescribeInstallation() {
-  std::string text = Cat("Limpid ", kVersion, "\nMPI ", MPI_VERSION, ".", MPI_SUBVERSION, ", standard ABI ",
-                         MPI_ABI_VERSION, ".", MPI_ABI_SUBVERSION, "\n\nBuilds\n");
+  std::string text =
+      Cat("Limpid ", kVersion, "\nMPI ", MPI_VERSION, ".", MPI_SUBVERSION, ", standard ABI ",
+          MPI_ABI_VERSION, ".", MPI_ABI_SUBVERSION, "\n\nBuilds\n");
   for (const std::string& directory : {InstallPrefix() + "/lib", BuildDirectory("debug")}) {
     const std::string path = Cat(directory, "/", kLibraryName);
     text += Cat("  ", path, "\n      ", DescribeLibrary(path), "\n");
@@ -45,8 +46,9 @@ std::string DescribeInstallation() {
 std::string DescribeParameters(const Parameters& parameters) {
   std::string text = "\nParameters\n";
   for (const ParameterSpec& spec : AllParameters()) {
-    text += Cat("  ", spec.name, " = ", parameters.Text(spec.id), "  (", parameters.Source(spec.id),
-                ")\n      ", spec.help, spec.choices.empty() ? "" : Cat(" [", spec.choices, "]"), "\n");
+    text +=
+        Cat("  ", spec.name, " = ", parameters.Text(spec.id), "  (", parameters.Source(spec.id),
+            ")\n      ", spec.help, spec.choices.empty() ? "" : Cat(" [", spec.choices, "]"), "\n");
   }
   return text;
 }
@@ -69,7 +71,8 @@ int Main(int argc, char** argv) {
     }
   }
   if (text.empty()) text = DescribeInstallation() + DescribeParameters(Parameters(assignments));
-  if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) FailWithErrno("write the output");
+  if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0)
+    FailWithErrno("write the output");
   return 0;
 }
 

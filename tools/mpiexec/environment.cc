@@ -10,7 +10,8 @@ namespace {
 
 bool IsExecutableFile(const std::string& path) {
   struct stat status{};
-  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && access(path.c_str(), X_OK) == 0;
+  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
+         access(path.c_str(), X_OK) == 0;
 }
 
 }  // namespace
@@ -19,22 +20,28 @@ Environment::Environment() {
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
     const size_t equals = text.find('=');
-    if (equals != std::string_view::npos) Set(std::string(text.substr(0, equals)), text.substr(equals + 1));
+    if (equals != std::string_view::npos)
+      Set(std::string(text.substr(0, equals)), text.substr(equals + 1));
   }
 }
 
-std::string Environment::Get(const std::string& name) const { return Has(name) ? variables_.at(name) : ""; }
-
-void Environment::UnsetAll(std::string_view prefix) {
-  std::erase_if(variables_, [&](const auto& variable) { return variable.first.starts_with(prefix); });
+std::string Environment::Get(const std::string& name) const {
+  return Has(name) ? variables_.at(name) : "";
 }
 
-void Environment::Prepend(const std::string& name, std::string_view item, std::string_view separator) {
+void Environment::UnsetAll(std::string_view prefix) {
+  std::erase_if(variables_,
+                [&](const auto& variable) { return variable.first.starts_with(prefix); });
+}
+
+void Environment::Prepend(const std::string& name, std::string_view item,
+                          std::string_view separator) {
   const std::string old = Get(name);
   Set(name, Cat(item, old.empty() ? "" : separator, old));
 }
 
-void Environment::Append(const std::string& name, std::string_view item, std::string_view separator) {
+void Environment::Append(const std::string& name, std::string_view item,
+                         std::string_view separator) {
   const std::string old = Get(name);
   Set(name, Cat(old, old.empty() ? "" : separator, item));
 }
@@ -47,7 +54,8 @@ std::vector<std::string> Environment::Entries() const {
 }
 
 std::string Environment::FindProgram(std::string_view name) const {
-  if (name.find('/') != std::string_view::npos) return IsExecutableFile(std::string(name)) ? std::string(name) : "";
+  if (name.find('/') != std::string_view::npos)
+    return IsExecutableFile(std::string(name)) ? std::string(name) : "";
   const std::string directories = Cat(Has("PATH") ? Get("PATH") : "/usr/bin:/bin", ":.");
   for (const std::string_view directory : Split(directories, ':')) {
     if (std::string path = Cat(directory, "/", name); IsExecutableFile(path)) return path;

@@ -24,7 +24,8 @@ class Environment {
 
   std::vector<std::string> Entries() const;
 
-  // The executable file that `name` means: on PATH, or else in the working directory. Empty if none.
+  // The executable file that `name` means: on PATH, or else in the working directory. Empty if
+  // none.
   std::string FindProgram(std::string_view name) const;
 
  private:

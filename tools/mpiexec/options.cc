@@ -8,7 +8,8 @@
 namespace limpid::tools {
 namespace {
 
-constexpr std::string_view kUsage = R"(usage: mpiexec [OPTION]... PROGRAM [ARGUMENT]... [: [OPTION]... PROGRAM [ARGUMENT]...]...
+constexpr std::string_view kUsage =
+    R"(usage: mpiexec [OPTION]... PROGRAM [ARGUMENT]... [: [OPTION]... PROGRAM [ARGUMENT]...]...
 
 Runs an MPI job on this host. If PROGRAM is valgrind, the job gets the debug library.
 
@@ -66,14 +67,17 @@ class Parser {
       const std::string value = Value(option, "a number of ranks");
       const int64_t ranks = ParseInteger(value).value_or(0);
       if (ranks < 1 || ranks > Options::kMaxRanks) {
-        Fail(option, " needs a number of ranks from 1 to ", Options::kMaxRanks, ", not '", value, "'");
+        Fail(option, " needs a number of ranks from 1 to ", Options::kMaxRanks, ", not '", value,
+             "'");
       }
       program.ranks = static_cast<int>(ranks);
     } else if (name == "x") {
       const std::string& value = program.exports.emplace_back(Value(option, "NAME or NAME=VALUE"));
-      if (value.empty() || value[0] == '=') Fail(option, " needs NAME or NAME=VALUE, not '", value, "'");
+      if (value.empty() || value[0] == '=')
+        Fail(option, " needs NAME or NAME=VALUE, not '", value, "'");
     } else if (name == "mca") {
-      options_.parameters.push_back({Value(option, "a name and a value"), Value(option, "a name and a value")});
+      options_.parameters.push_back(
+          {Value(option, "a name and a value"), Value(option, "a name and a value")});
     } else if (name == "tune") {
       options_.parameters.push_back({"mca_base_param_files", Value(option, "a file")});
     } else if (name == "check") {
@@ -94,6 +98,8 @@ class Parser {
 
 }  // namespace
 
-Options Options::Parse(std::span<const std::string_view> arguments) { return Parser(arguments).Parse(); }
+Options Options::Parse(std::span<const std::string_view> arguments) {
+  return Parser(arguments).Parse();
+}
 
 }  // namespace limpid::tools

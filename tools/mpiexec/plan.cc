@@ -44,7 +44,8 @@ void Preload(const std::string& library, Environment& environment) {
 
 // An RPATH beats LD_LIBRARY_PATH, but not a preloaded library of the same name. Profiling tools
 // that the program links ahead of MPI must stay ahead.
-void OverrideRpath(const std::string& executable, const std::string& library, Environment& environment) {
+void OverrideRpath(const std::string& executable, const std::string& library,
+                   Environment& environment) {
   const DynamicSection program(executable);
   if (program.FindOnRpath(kLibraryName).empty()) return;
   bool uses_mpi = false;
@@ -102,13 +103,15 @@ void Export(const std::string& assignment, Environment& environment) {
 std::string Executable(const std::string& name, const Environment& environment) {
   std::string path = environment.FindProgram(name);
   if (!path.empty()) return path;
-  if (access(name.c_str(), F_OK) == 0) throw CannotRun{Cat("'", name, "' is not an executable file"), 126};
+  if (access(name.c_str(), F_OK) == 0)
+    throw CannotRun{Cat("'", name, "' is not an executable file"), 126};
   throw CannotRun{Cat("cannot find the program '", name, "'"), 127};
 }
 
 }  // namespace
 
-Plan::Plan(const Options& options) : uses_memcheck(std::ranges::any_of(options.programs, RunsMemcheck)) {
+Plan::Plan(const Options& options)
+    : uses_memcheck(std::ranges::any_of(options.programs, RunsMemcheck)) {
   Environment common;
   ExportParameters(Parameters(options.parameters), common);
   for (const Program& program : options.programs) {
@@ -117,7 +120,8 @@ Plan::Plan(const Options& options) : uses_memcheck(std::ranges::any_of(options.p
     SelectLibrary(options.check || uses_memcheck, program, environment);
     // Valgrind runs one thread at a time, and by default lets a spinning one starve the helper.
     if (uses_memcheck) environment.Prepend("VALGRIND_OPTS", "--fair-sched=try", " ");
-    entries.push_back({program.ranks, Executable(program.command[0], environment), program.command, environment});
+    entries.push_back(
+        {program.ranks, Executable(program.command[0], environment), program.command, environment});
     ranks += program.ranks;
   }
 }

@@ -34,7 +34,8 @@ std::string PmiServer::Answer(int rank, const PmiMessage& request) {
   Client& client = clients_[rank];
   const std::string_view command = request.command();
   if (command == "init") {
-    if (client.stage != Stage::kStarted) Fail("it started a second MPI program; each needs its own mpiexec");
+    if (client.stage != Stage::kStarted)
+      Fail("it started a second MPI program; each needs its own mpiexec");
     client.stage = Stage::kInitialized;
     is_mpi_job_ = true;
     return "cmd=response_to_init pmi_version=1 pmi_subversion=1 rc=0";

@@ -70,7 +70,8 @@ Spawner::Spawner(int job_size) : job_size_(job_size) {
   signals_ = Descriptor(signalfd(-1, &taken, SFD_NONBLOCK | SFD_CLOEXEC));
   shared_memory_ = Descriptor(memfd_create("limpid", 0));
   no_input_ = Descriptor(open("/dev/null", O_RDONLY | O_CLOEXEC));
-  if (!signals_.is_open() || !shared_memory_.is_open() || !no_input_.is_open()) FailWithErrno("prepare the job");
+  if (!signals_.is_open() || !shared_memory_.is_open() || !no_input_.is_open())
+    FailWithErrno("prepare the job");
 }
 
 RankProcess Spawner::Spawn(const Plan::Entry& entry, int rank) const {
@@ -100,13 +101,15 @@ RankProcess Spawner::Spawn(const Plan::Entry& entry, int rank) const {
     setrlimit(RLIMIT_NOFILE, &original_file_limit_);  // Valgrind takes the numbers near the limit.
   }
   execvpe(entry.executable.c_str(), ExecArray(entry.command).data(), ExecArray(variables).data());
-  PrintDiagnostic(Cat(ToolName(), ": cannot run ", entry.executable, ": ", std::strerror(errno), "\n"));
+  PrintDiagnostic(
+      Cat(ToolName(), ": cannot run ", entry.executable, ": ", std::strerror(errno), "\n"));
   _exit(126);
 }
 
 int Spawner::TakeSignal() const {
   signalfd_siginfo info{};
-  return read(signals_.get(), &info, sizeof info) == sizeof info ? static_cast<int>(info.ssi_signo) : 0;
+  return read(signals_.get(), &info, sizeof info) == sizeof info ? static_cast<int>(info.ssi_signo)
+                                                                 : 0;
 }
 
 std::vector<pid_t> Descendants() {
@@ -122,7 +125,8 @@ std::vector<pid_t> Descendants() {
   }
   std::vector<pid_t> found{getpid()};
   for (size_t i = 0; i < found.size(); ++i) {
-    for (auto [child, end] = children.equal_range(found[i]); child != end; ++child) found.push_back(child->second);
+    for (auto [child, end] = children.equal_range(found[i]); child != end; ++child)
+      found.push_back(child->second);
   }
   found.erase(found.begin());
   return found;

@@ -29,7 +29,11 @@ std::string SignalName(int signal) {
 }  // namespace
 
 Supervisor::Supervisor(const Plan& plan)
-    : plan_(plan), spawner_(plan.ranks), pmi_(plan.ranks), output_(STDOUT_FILENO), errors_(STDERR_FILENO) {}
+    : plan_(plan),
+      spawner_(plan.ranks),
+      pmi_(plan.ranks),
+      output_(STDOUT_FILENO),
+      errors_(STDERR_FILENO) {}
 
 int Supervisor::Run() {
   StartRanks();
@@ -55,7 +59,9 @@ void Supervisor::StartRanks() {
       for (int i = 0; i < plan_.entries[program].ranks; ++i, ++running_) {
         RankProcess process = spawner_.Spawn(plan_.entries[program], running_);
         pmi_.Connect(running_, static_cast<int>(program), std::move(process.pmi));
-        ranks_.push_back({process.pid, {std::move(process.output), output_}, {std::move(process.errors), errors_}});
+        ranks_.push_back({process.pid,
+                          {std::move(process.output), output_},
+                          {std::move(process.errors), errors_}});
       }
     }
   } catch (const Failure& failure) {
@@ -87,7 +93,8 @@ void Supervisor::HandleEvents() {
 
 // In a file, a whole line matters more than a timely one.
 bool Supervisor::MayShowPrompt() const {
-  return !ranks_.empty() && (ranks_[0].output.has_partial_line() || ranks_[0].errors.has_partial_line()) &&
+  return !ranks_.empty() &&
+         (ranks_[0].output.has_partial_line() || ranks_[0].errors.has_partial_line()) &&
          (plan_.ranks == 1 || output_.is_terminal());
 }
 
@@ -146,7 +153,8 @@ void Supervisor::OnExit(int rank, int wait_status) {
     const int signal = WTERMSIG(wait_status);
     NoteFailure(128 + signal, Cat("rank ", rank, " was killed by ", SignalName(signal)));
   } else if (WEXITSTATUS(wait_status) != 0) {
-    NoteFailure(WEXITSTATUS(wait_status), Cat("rank ", rank, " exited with status ", WEXITSTATUS(wait_status)));
+    NoteFailure(WEXITSTATUS(wait_status),
+                Cat("rank ", rank, " exited with status ", WEXITSTATUS(wait_status)));
   } else if (stage == PmiServer::Stage::kInitialized) {
     NoteFailure(1, Cat("rank ", rank, " exited without calling MPI_Finalize"));
   } else {
@@ -159,7 +167,8 @@ void Supervisor::OnExit(int rank, int wait_status) {
 
 void Supervisor::CheckProgress() {
   if (left_before_init_ && pmi_.is_mpi_job()) {
-    NoteFailure(1, Cat("rank ", *left_before_init_, " exited without calling MPI_Init, where the others wait for it"));
+    NoteFailure(1, Cat("rank ", *left_before_init_,
+                       " exited without calling MPI_Init, where the others wait for it"));
     EndJob(0);
   }
   for (const int error : {output_.error(), errors_.error()}) {

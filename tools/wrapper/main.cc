@@ -17,7 +17,9 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-void Extend(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
+void Extend(Words& words, const Words& more) {
+  words.insert(words.end(), more.begin(), more.end());
+}
 
 Words Compiler() {
   const bool is_cxx = ToolName().ends_with("xx") || ToolName().ends_with("++");
@@ -77,7 +79,8 @@ Words Answer(std::string_view question, const Words& arguments) {
   if (question == "libdirs") return {InstallPrefix() + "/lib"};
   if (question == "libs") return {"mpi_abi"};
   if (question == "version") return {"Limpid", std::string(kVersion)};
-  Fail("--showme takes command, compile, link, incdirs, libdirs, libs or version, not '", question, "'");
+  Fail("--showme takes command, compile, link, incdirs, libdirs, libs or version, not '", question,
+       "'");
 }
 
 int Main(int argc, char** argv) {

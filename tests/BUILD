@@ -1,0 +1,4 @@
+exports_files([
+    "harness.py",
+    "run_unittest.sh",
+])

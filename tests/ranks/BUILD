@@ -1,0 +1,29 @@
+load("//bazel:defs.bzl", "WARNINGS")
+load("//tests:job_test.bzl", "job_test")
+
+cc_binary(
+    name = "suite",
+    testonly = True,
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]) + ["//:optimized/libmpi_abi.so.1"],
+    copts = WARNINGS + [
+        "-O1",
+        "-g1",
+    ],
+    deps = [
+        "//bazel:gtest",
+        "//mpi/api:mpi_h",
+    ],
+)
+
+[job_test(
+    name = name,
+    src = "matrix_test.py",
+    case = case,
+    data = [":suite"],
+) for name, case in [
+    ("native_test", "Native"),
+    ("valgrind_test", "UnderValgrind"),
+]]

@@ -1,0 +1,37 @@
+#include <cstdio>
+
+#include "tests/ranks/support.h"
+
+namespace {
+
+// Silent until a check fails. Then it ends the job, since the other ranks could wait for ever.
+class AbortOnFailure : public testing::EmptyTestEventListener {
+  void OnTestStart(const testing::TestInfo& test) override { test_ = &test; }
+
+  void OnTestPartResult(const testing::TestPartResult& result) override {
+    if (!result.failed()) return;
+    std::fprintf(stderr, "%s:%d: %s.%s failed on rank %d\n%s\n", result.file_name(),
+                 result.line_number(), test_->test_suite_name(), test_->name(),
+                 limpid::test::Rank(), result.message());
+    MPI_Abort(MPI_COMM_WORLD, 1);
+  }
+
+  // So that no test's wildcard receive takes the next test's message.
+  void OnTestEnd(const testing::TestInfo& /*test*/) override { MPI_Barrier(MPI_COMM_WORLD); }
+
+  const testing::TestInfo* test_ = nullptr;
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  MPI_Init(&argc, &argv);
+  testing::InitGoogleTest(&argc, argv);
+  testing::UnitTest& tests = *testing::UnitTest::GetInstance();
+  delete tests.listeners().Release(tests.listeners().default_result_printer());
+  tests.listeners().Append(new AbortOnFailure);
+  const int status = RUN_ALL_TESTS();
+  if (limpid::test::Rank() == 0) std::printf("passed: %d\n", tests.successful_test_count());
+  MPI_Finalize();
+  return status;
+}

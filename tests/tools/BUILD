@@ -1,0 +1,8 @@
+load("//tests:job_test.bzl", "job_test")
+
+[job_test(
+    name = src[:-len(".py")],
+    size = "medium",
+    src = src,
+    data = glob(["programs/*"]) + ["//docs:parameters.md"],
+) for src in glob(["*_test.py"])]

@@ -1,0 +1,172 @@
+"""mpiexec as its users meet it."""
+
+import signal
+import subprocess
+import time
+import unittest
+from pathlib import Path
+
+from tests.harness import PREFIX, SCRATCH, compile_program, environment, line_of, mpiexec, run
+
+SOURCE = "tests/tools/programs/scenario.c"
+SCENARIO = compile_program(SOURCE)
+
+
+def lines(job):
+    return sorted(job.stdout.splitlines())
+
+
+class Starting(unittest.TestCase):
+    def test_several_programs_form_one_job(self):
+        job = run("mpirun", "-np", 1, SCENARIO, ":", "-n", 2, SCENARIO)
+        starts = [line.split(", Limpid")[0] for line in lines(job)]
+        expected = [f"rank {rank} of 3, program {min(rank, 1)}" for rank in range(3)]
+        self.assertEqual(starts, expected)
+
+    def test_a_program_alone_is_one_rank(self):
+        self.assertIn("rank 0 of 1", run(SCENARIO).stdout)
+
+    def test_more_ranks_than_cores(self):
+        job = mpiexec("-n", 128, SCENARIO)
+        self.assertEqual((job.returncode, len(set(lines(job)))), (0, 128))
+
+    def test_arguments_and_variables_stay_text(self):
+        text = "a 'b' $(c) ; *"
+        job = mpiexec("-x", f"A={text}", "printenv", "A", ":", "-x", "B=1", "printenv", "A", "B")
+        self.assertEqual(lines(job), ["1", text, text])
+        self.assertEqual(mpiexec("echo", text, "-n").stdout, f"{text} -n\n")
+
+    def test_mistakes_are_named(self):
+        for arguments, status, message in [
+            ([], 2, "no program"),
+            (["-n", "0", "true"], 2, "from 1 to 4096, not '0'"),
+            (["-n"], 2, "-n needs a number"),
+            (["true", ":"], 2, "no program"),
+            (["--chek", "true"], 2, "the nearest is '--check'"),
+            (["no-such-program"], 127, "cannot find the program 'no-such-program'"),
+            ([SOURCE], 126, "not an executable file"),
+        ]:
+            with self.subTest(arguments):
+                job = mpiexec(*arguments)
+                self.assertEqual(job.returncode, status)
+                self.assertIn(message, job.stderr)
+
+    def test_an_unknown_launcher_is_not_taken_for_none(self):
+        job = run(SCENARIO, env={"PMIX_RANK": "1"})
+        self.assertNotEqual(job.returncode, 0)
+        self.assertIn("PMIX_RANK is set", job.stderr)
+
+
+class Streams(unittest.TestCase):
+    def test_input_goes_to_rank_0(self):
+        job = mpiexec("-n", 2, "sh", "-c", 'echo "$PMI_RANK $(wc -c)"', stdin="x" * 2_000_000)
+        self.assertEqual(lines(job), ["0 2000000", "1 0"])
+
+    def test_lines_stay_whole(self):
+        written = lines(mpiexec("-n", 4, SCENARIO, "lines"))
+        self.assertEqual(written, [f"{rank:0100}" * 100 for rank in range(4) for _ in range(200)])
+
+    def test_unfinished_lines_are_kept_apart(self):
+        self.assertEqual(mpiexec("-n", 2, "printf", "end").stdout, "end\nend")
+
+    def test_output_that_cannot_be_written_fails_the_job(self):
+        job = run("sh", "-c", "mpiexec echo lost > /dev/full")
+        self.assertEqual(job.returncode, 1)
+        self.assertIn("No space left", job.stderr)
+
+
+class Failures(unittest.TestCase):
+    def fails(self, arguments, status, *messages):
+        job = mpiexec(*arguments)
+        self.assertEqual(job.returncode, status, job.stderr)
+        for message in messages:
+            self.assertIn(message, job.stderr)
+        return job
+
+    def test_a_failing_rank_ends_the_job(self):
+        self.fails(["-n", 3, SCENARIO, "exit"], 7, "rank 2 exited with status 7")
+        self.fails(["-n", 3, SCENARIO, "crash"], 139, "rank 2 was killed by SIGSEGV")
+        self.fails(["-n", 3, SCENARIO, "skip-finalize"], 1, "without calling MPI_Finalize")
+        self.fails([SCENARIO, ":", "true"], 1, "rank 1 exited without calling MPI_Init")
+        self.fails(["sh", "-c", f"{SCENARIO}; {SCENARIO}"], 1, "a second MPI program")
+
+    def test_abort_passes_on_its_code_and_output(self):
+        where = line_of(SOURCE, "[abort]")
+        job = self.fails(["-n", 3, SCENARIO, "abort"], 42, f"MPI_Abort with code 42 at {where}")
+        self.assertEqual(job.stdout, "last words")
+
+    def test_after_finalize_the_others_finish_and_the_first_status_counts(self):
+        self.assertEqual(self.fails(["-n", 2, SCENARIO, "fail-late"], 5).stdout, "finished\n")
+
+    def test_a_fatal_error_names_rank_call_argument_and_line(self):
+        for flags in ([], ["--check"]):
+            self.fails(
+                [*flags, "-n", 2, SCENARIO, "bad-argument"],
+                6,
+                "rank 1 in MPI_Send: argument dest is 70, but MPI_COMM_WORLD has 2 ranks",
+                "MPI_ERR_RANK",
+                f"at SendToNobody ({line_of(SOURCE, '[bad send]')})",
+                f"by Misbehave ({line_of(SOURCE, '[caller]')})",
+            )
+        self.fails([SCENARIO, "unsupported"], 55, "MPI_Close_port", "UNSUPPORTED_OPERATION")
+        self.fails([SCENARIO, "before-init"], 16, "MPI_Barrier: MPI_Init has not been called")
+
+    def test_no_rank_outlives_the_launcher(self):
+        wrapped = ["sh", "-c", f"{SCENARIO} hang; true"]
+        for command, ending in [(wrapped, signal.SIGTERM), ([SCENARIO, "hang"], signal.SIGKILL)]:
+            arguments = ["mpiexec", "-n", "2", *command]
+            pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+            with subprocess.Popen(arguments, env=environment(), **pipes) as launcher:
+                ranks = [int(launcher.stdout.readline()) for _ in range(2)]
+                launcher.send_signal(ending)
+            deadline = time.monotonic() + 20
+            while any(map(is_running, ranks)) and time.monotonic() < deadline:
+                time.sleep(0.05)
+            self.assertFalse(any(map(is_running, ranks)))
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rsplit(") ", 1)[1][0] != "Z"
+    except OSError:
+        return False
+
+
+class Resources(unittest.TestCase):
+    def test_a_long_wait_sleeps(self):
+        self.assertIn(int(mpiexec("-n", 2, SCENARIO, "sleep").stdout), range(1, 20))
+
+    def test_a_flood_is_held_back(self):
+        job = mpiexec("--mca", "pml_unexpected_limit", "4m", "-n", 3, SCENARIO, "flood")
+        self.assertLess(int(job.stdout), 40)  # The flood has 160 MiB.
+
+
+class ChoosingTheLibrary(unittest.TestCase):
+    def assert_build(self, build, *arguments):
+        job = mpiexec(*arguments)
+        self.assertEqual(job.stderr, "")
+        self.assertIn(f"({build} build", job.stdout)
+        return job
+
+    def test_by_the_command(self):
+        self.assert_build("optimized", SCENARIO)
+        self.assert_build("debug", "--check", SCENARIO)
+        self.assert_build("debug", "valgrind", "-q", SCENARIO)
+        self.assert_build("debug", "sh", "-c", f"valgrind -q {SCENARIO}")
+        self.assert_build("optimized", "valgrind", "-q", "--tool=none", SCENARIO)
+
+    def test_despite_an_rpath_and_behind_a_profiling_tool(self):
+        tool = compile_program("tests/tools/programs/profiler.c", "-shared", "-fPIC")
+        tool.rename(tool.parent / "libprofiler.so")
+        flags = [f"-I{PREFIX}/include", f"-L{PREFIX}/lib", f"-L{tool.parent}"]
+        flags += [f"-Wl,--disable-new-dtags,-rpath,{PREFIX}/lib:{tool.parent}"]
+        program = compile_program(SOURCE, *flags, "-lprofiler", "-lmpi_abi", compiler="gcc")
+        self.assertIn("profiled", self.assert_build("debug", "--check", program).stdout)
+
+        script = SCRATCH / "hidden.sh"
+        script.write_text(f"#!/bin/sh\nexec {program}\n")
+        script.chmod(0o755)
+        self.assertIn("loaded the optimized one", mpiexec("--check", script).stderr)
+
+    def test_other_programs_get_no_preload(self):
+        self.assertEqual(mpiexec("--check", "sh", "-c", 'echo "[$LD_PRELOAD]"').stdout, "[]\n")

@@ -1,0 +1,40 @@
+load("//bazel:defs.bzl", "WARNINGS")
+
+[cc_test(
+    name = source[len(layer) + 1:-len(".cc")],
+    size = "small",
+    srcs = [source],
+    copts = WARNINGS,
+    linkstatic = True,
+    deps = [
+        library,
+        "//bazel:gtest_main",
+    ],
+) for layer, library in [
+    ("base", "//base"),
+    ("btl", "//btl"),
+    ("mpi", "//mpi/datatype"),
+    ("osc", "//osc"),
+] for source in glob(
+    [layer + "/*.cc"],
+    exclude = ["btl/fragment_pool_test.cc"],
+)]
+
+cc_binary(
+    name = "fragment_pool_checks",
+    testonly = True,
+    srcs = ["btl/fragment_pool_test.cc"],
+    copts = WARNINGS,
+    deps = [
+        "//bazel:gtest_main",
+        "//btl:btl_debug",
+    ],
+)
+
+sh_test(
+    name = "fragment_pool_test",
+    size = "small",
+    srcs = ["under_valgrind.sh"],
+    args = ["$(location :fragment_pool_checks)"],
+    data = [":fragment_pool_checks"],
+)

@@ -1,0 +1,57 @@
+#include <gtest/gtest.h>
+
+#include "base/error.h"
+#include "base/job.h"
+#include "base/pmi_message.h"
+#include "base/slot_table.h"
+#include "base/text.h"
+
+namespace limpid {
+namespace {
+
+TEST(Text, ParsesOnlyWholeNumbers) {
+  EXPECT_EQ(ParseInteger("-12"), -12);
+  for (const char* text : {"", "1x", " 1", "99999999999999999999"})
+    EXPECT_FALSE(ParseInteger(text));
+}
+
+TEST(Text, NearestPrefersANameThatContainsTheWord) {
+  const std::string_view names[] = {"btl", "osc", "btl_sm_eager_limit"};
+  EXPECT_EQ(Nearest("eager_limit", names), "btl_sm_eager_limit");
+  EXPECT_EQ(Nearest("ocs", names), "osc");
+}
+
+TEST(PmiMessage, ArrivesInPieces) {
+  std::string received = "cmd=put keys=a key=b val";
+  EXPECT_FALSE(PmiMessage::Take(received));
+  received += "ue=c=d\ncmd=";
+  const PmiMessage message = PmiMessage::Take(received).value_or(PmiMessage(""));
+  EXPECT_EQ(message.Field("key"), "b");
+  EXPECT_EQ(message.Field("value"), "c=d");
+  EXPECT_EQ(received, "cmd=");
+  received.resize(PmiMessage::kMaxLength + 1, 'x');
+  EXPECT_THROW(PmiMessage::Take(received), Failure);
+}
+
+TEST(SlotTable, AStaleIdFindsNothing) {
+  SlotTable<int> table;
+  int object = 0;
+  for (int generation = 0; generation < 600; ++generation) {
+    const auto stale = table.Insert(&object);
+    table.Erase(stale);
+    const auto id = table.Insert(&object);
+    EXPECT_EQ(table.Find(stale), nullptr);
+    EXPECT_EQ(table.Find(id), &object);
+    EXPECT_TRUE(id >= SlotTable<int>::kCapacity && id < 1U << 30);
+    table.Erase(id);
+  }
+}
+
+TEST(Job, AnAbortCodeNeverTurnsIntoSuccess) {
+  EXPECT_EQ(ExitStatusFor(256), 1);
+  EXPECT_EQ(ExitStatusFor(-1), 255);
+  EXPECT_EQ(ExitStatusFor(0), 0);
+}
+
+}  // namespace
+}  // namespace limpid

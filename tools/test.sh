@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# Builds Limpid and runs its tests. Arguments go to `bazel test`.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source tools/packages.sh
+
+need_packages libgtest-dev pkg-config
+bazel test "$@" //...
