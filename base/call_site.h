@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,12 @@ struct CallSite {
   const char* function = "";
   const void* return_address = nullptr;
   const void* frame = nullptr;  // The user's live stack lies above it. Debug build only.
+};
+
+// How long an operation needs the user's memory.
+enum class Term : uint8_t {
+  kThisCall,  // The program cannot run before the operation ends.
+  kPending,
 };
 
 // The calling thread's innermost call.

@@ -14,11 +14,6 @@
 // stand-in, so progress never touches lent memory and no report depends on timing.
 namespace limpid::memchecker {
 
-enum class Term : uint8_t {
-  kThisCall,  // The program cannot run before the operation ends.
-  kPending,
-};
-
 class Loan : Pinned {
  public:
   // If it has one, the operation uses the packed stand-in instead of the user's memory.

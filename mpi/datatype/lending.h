@@ -13,8 +13,6 @@
 // classes are empty, and Begin returns its argument.
 namespace limpid::mpi {
 
-using memchecker::Term;
-
 template <class Loan>
 class Lent {
  protected:

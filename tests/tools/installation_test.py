@@ -17,7 +17,7 @@ CLIENT_REQUEST = bytes.fromhex("48c1c703 48c1c70d 48c1c73d 48c1c733")
 
 def instrumentation(library):
     symbols = run("nm", "-C", library).stdout
-    return library.read_bytes().count(CLIENT_REQUEST), symbols.count("limpid::memchecker::")
+    return library.read_bytes().count(CLIENT_REQUEST), symbols.count("memchecker")
 
 
 def exports(library):
