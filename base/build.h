@@ -22,6 +22,8 @@ class CheckedOnly {
  public:
   T& operator*() { return value_; }
   T* operator->() { return &value_; }
+  const T& operator*() const { return value_; }
+  const T* operator->() const { return &value_; }
 
  private:
   T value_{};
@@ -32,6 +34,8 @@ class CheckedOnly<T, false> {
  public:
   T& operator*();
   T* operator->();
+  const T& operator*() const;
+  const T* operator->() const;
 };
 
 }  // namespace limpid

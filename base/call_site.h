@@ -22,13 +22,16 @@ enum class Term : uint8_t {
 // The calling thread's innermost call.
 [[gnu::tls_model("initial-exec")]] inline thread_local CallSite current_call;
 
-// The next two load libunwind and libdw, which a job without errors never needs. Without those
-// libraries, or without debug information, they fall back to module names and offsets.
+// A place in a program that means the same to every process.
+struct CodeAddress {
+  static CodeAddress OfCall(const void* return_address);
 
-// "halo.c:26".
-std::string DescribeLocation(const void* return_address);
+  std::string module;  // Empty if the place is unknown.
+  uint64_t offset = 0;
+};
 
-// The user's frames of the current call, innermost first, each as "exchange (halo.c:26)".
-std::vector<std::string> DescribeUserStack();
+// The user's frames of the current call, innermost first. It loads libunwind, which a job without
+// errors never needs; without that library it gives just the first.
+std::vector<CodeAddress> UserStack();
 
 }  // namespace limpid

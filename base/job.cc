@@ -46,7 +46,9 @@ Job::Job() : socket_(TakeInheritedDescriptor(launch::kPmiDescriptor)) {
   }
   size_ = LauncherNumber(launch::kSize, 1, INT_MAX);
   rank_ = LauncherNumber(launch::kRank, 0, size_ - 1);
-  Ask("cmd=init pmi_version=1 pmi_subversion=1", "response_to_init");
+  has_own_launcher_ =
+      Ask("cmd=init pmi_version=1 pmi_subversion=1", "response_to_init").Field("server") ==
+      "limpid";
   store_name_ = Ask("cmd=get_my_kvsname", "my_kvsname").Field("kvsname");
   program_number_ = static_cast<int>(Ask("cmd=get_appnum", "appnum").Number("appnum").value_or(0));
 }
@@ -83,21 +85,22 @@ void Job::Finalize() {
 
 void Job::Abort(int code) {
   std::fflush(nullptr);
-  if (socket_.is_open()) Send(Cat("cmd=abort exitcode=", code));
+  if (socket_.is_open()) Tell(Cat("cmd=abort exitcode=", code));
   _exit(ExitStatusFor(code));
 }
 
-bool Job::Send(std::string_view request) {
-  const std::string line = Cat(request, "\n");
-  ssize_t sent = 0;
-  do {
-    sent = send(socket_.get(), line.data(), line.size(), MSG_NOSIGNAL);
-  } while (sent < 0 && errno == EINTR);
-  return sent == static_cast<ssize_t>(line.size());
+bool Job::Tell(std::string_view message) {
+  const std::string line = Cat(message, "\n");
+  for (std::string_view rest = line; !rest.empty();) {
+    const ssize_t sent = send(socket_.get(), rest.data(), rest.size(), MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR) return false;
+    if (sent > 0) rest.remove_prefix(sent);
+  }
+  return true;
 }
 
 PmiMessage Job::Ask(std::string_view request, std::string_view expected_reply) {
-  if (!Send(request)) FailWithErrno("write to the launcher");
+  if (!Tell(request)) FailWithErrno("write to the launcher");
   std::optional<PmiMessage> reply;
   while (!(reply = PmiMessage::Take(received_))) {
     std::array<char, 512> block{};

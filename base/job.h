@@ -22,6 +22,12 @@ class Job : Pinned {
   int program_number() const { return program_number_; }
   pid_t launcher_process() const;  // 0 if there is none.
 
+  // Whether the launcher is Limpid's own, which listens to findings and waits.
+  bool has_own_launcher() const { return has_own_launcher_; }
+
+  // Sends a line that has no answer. Returns false if the launcher is gone.
+  bool Tell(std::string_view message);
+
   // What a rank has Put before a Barrier, all can Get after it. Neither takes spaces.
   void Put(std::string_view key, std::string_view value);
   std::string Get(std::string_view key);
@@ -34,7 +40,6 @@ class Job : Pinned {
   [[noreturn]] void Abort(int code);
 
  private:
-  bool Send(std::string_view request);
   PmiMessage Ask(std::string_view request, std::string_view expected_reply);
 
   Descriptor socket_;
@@ -43,6 +48,7 @@ class Job : Pinned {
   int rank_ = 0;
   int size_ = 1;
   int program_number_ = 0;
+  bool has_own_launcher_ = false;
 };
 
 // The exit status that stands for an abort code: its low byte, but 0 only for the code 0.

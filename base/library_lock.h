@@ -29,7 +29,14 @@ class LibraryLock {
     mutex_.unlock();
   }
 
+  // Where threads sleep, if several may call. One thread's work may end another's wait.
+  static void set_waiters_bell(Doorbell* bell) { waiters_bell_ = bell; }
+  static void WakeOtherThreads() {
+    if (held_ && waiters_bell_ != nullptr) waiters_bell_->Ring();
+  }
+
  private:
+  static inline Doorbell* waiters_bell_ = nullptr;
   static inline std::atomic<bool> enabled_{false};
   static inline Mutex mutex_;
   [[gnu::tls_model("initial-exec")]] static inline thread_local bool held_ = false;

@@ -46,9 +46,9 @@ class List {
   // Visits the present elements once each. The visitor may move its own element to the back, or
   // take it out.
   template <class Visitor>
-  void ForEach(Visitor visit) {
+  void ForEach(Visitor visit) const {
     const Link<T>* last = head_.previous();
-    for (Link<T>*link = head_.next(), *next = nullptr; link != &head_; link = next) {
+    for (const Link<T>*link = head_.next(), *next = nullptr; link != &head_; link = next) {
       next = link == last ? &head_ : link->next();
       visit(*link->owner());
     }

@@ -13,6 +13,8 @@ constexpr std::array<ParameterSpec, kParameterCount> kSpecs = {{
      "Bytes of shared memory from each rank to each rank that it sends to"},
     {Parameter::kSingleCopy, "btl_sm_single_copy_mechanism", Type::kChoice, "cma", "cma,none", 0, 0,
      "Whether to use cross-memory attach where the kernel allows it"},
+    {Parameter::kSynchronous, "check_synchronous", Type::kChoice, "false", "true,false", 0, 0,
+     "In the debug build, make standard sends and collectives synchronous, to expose deadlocks"},
     {Parameter::kParameterFiles, "mca_base_param_files", Type::kText, "", "", 0, 0,
      "Parameter files, separated by commas, to read instead of ~/.limpid/mca-params.conf"},
     {Parameter::kStrictDefinedness, "memchecker_strict", Type::kChoice, "false", "true,false", 0, 0,

@@ -3,17 +3,15 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdlib>
 
-#include "base/descriptor.h"
 #include "base/error.h"
+#include "base/settings_file.h"
 
 namespace limpid {
 namespace {
 
 constexpr std::string_view kDefaultSource = "default";
-constexpr size_t kMaxFileSize = 1 << 20;
 
 bool Contains(const std::vector<std::string_view>& words, std::string_view word) {
   return std::ranges::find(words, word) != words.end();
@@ -130,31 +128,19 @@ void Parameters::ReadFiles() {
   // As in Open MPI, the first file wins.
   for (auto path = paths.rbegin(); path != paths.rend(); ++path) {
     if (!named && access(path->c_str(), F_OK) != 0) continue;
-    const std::optional<std::string> text = ReadFile(*path, kMaxFileSize);
-    if (!text) FailWithErrno(Cat("read the parameter file ", *path));
-    ReadLines(*text, *path);
+    ForEachSettingLine(
+        *path, "parameter file",
+        [this](std::string_view line, std::string_view source) { ReadLine(line, source); });
   }
 }
 
-void Parameters::ReadLines(std::string_view text, std::string_view path) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  if (text.find('\0') != std::string_view::npos) Fail(path, " is not UTF-8 text");
-  for (int number = 1; !text.empty(); ++number) {
-    const size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    const std::string_view line = Trim(text.substr(0, std::min(end, text.find('#'))));
-    text.remove_prefix(end);
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(1, text.size()));
-    if (line.empty()) continue;
-    const std::string source = Cat(path, ":", number);
-    const size_t equals = line.find('=');
-    if (equals == std::string_view::npos) Fail(source, ": expected NAME = VALUE, not '", line, "'");
-    const std::string_view name = Trim(line.substr(0, equals));
-    if (FindSpec(name, source).id == Parameter::kParameterFiles) {
-      Fail(source, ": a parameter file cannot name other files");
-    }
-    Set(name, Unquote(Trim(line.substr(equals + 1))), source);
-  }
+void Parameters::ReadLine(std::string_view line, std::string_view source) {
+  const size_t equals = line.find('=');
+  if (equals == std::string_view::npos) Fail(source, ": expected NAME = VALUE, not '", line, "'");
+  const std::string_view name = Trim(line.substr(0, equals));
+  if (FindSpec(name, source).id == Parameter::kParameterFiles)
+    Fail(source, ": a parameter file cannot name other files");
+  Set(name, Unquote(Trim(line.substr(equals + 1))), source);
 }
 
 void Parameters::ReadOverrides(std::span<const Assignment> command_line) {

@@ -13,13 +13,14 @@ enum class Parameter : uint8_t {
   kEagerLimit,
   kRingSize,
   kSingleCopy,
+  kSynchronous,
   kParameterFiles,
   kStrictDefinedness,
   kYieldWhenIdle,
   kOsc,
   kUnexpectedLimit,
 };
-inline constexpr size_t kParameterCount = 9;
+inline constexpr size_t kParameterCount = 10;
 
 struct ParameterSpec {
   enum class Type : uint8_t {
@@ -71,7 +72,7 @@ class Parameters {
   const Setting& setting(Parameter id) const { return settings_[static_cast<size_t>(id)]; }
   void Set(std::string_view name, std::string_view value, std::string_view source);
   void ReadFiles();
-  void ReadLines(std::string_view text, std::string_view path);
+  void ReadLine(std::string_view line, std::string_view source);
   void ReadOverrides(std::span<const Assignment> command_line);
 
   std::array<Setting, kParameterCount> settings_;

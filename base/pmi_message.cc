@@ -16,12 +16,18 @@ std::optional<PmiMessage> PmiMessage::Take(std::string& received) {
 }
 
 std::string_view PmiMessage::Field(std::string_view name) const {
+  const std::vector<std::string_view> values = Fields(name);
+  return values.empty() ? std::string_view() : values.front();
+}
+
+std::vector<std::string_view> PmiMessage::Fields(std::string_view name) const {
+  std::vector<std::string_view> values;
   for (const std::string_view field : Split(line_, ' ')) {
     if (field.starts_with(name) && field.substr(name.size()).starts_with('=')) {
-      return field.substr(name.size() + 1);
+      values.push_back(field.substr(name.size() + 1));
     }
   }
-  return {};
+  return values;
 }
 
 }  // namespace limpid

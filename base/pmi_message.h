@@ -14,7 +14,7 @@ namespace limpid {
 // One line of the PMI-1 wire protocol: "cmd=put key=a value=b".
 class PmiMessage {
  public:
-  static constexpr size_t kMaxLength = 4096;
+  static constexpr size_t kMaxLength = 4 << 20;
 
   explicit PmiMessage(std::string line) : line_(std::move(line)) {}
 
@@ -24,6 +24,7 @@ class PmiMessage {
   const std::string& line() const { return line_; }
   std::string_view command() const { return Field("cmd"); }
   std::string_view Field(std::string_view name) const;  // Empty if absent.
+  std::vector<std::string_view> Fields(std::string_view name) const;
   std::optional<int64_t> Number(std::string_view name) const { return ParseInteger(Field(name)); }
 
  private:

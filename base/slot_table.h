@@ -36,13 +36,11 @@ class SlotTable {
     first_free_ = index;
   }
 
-  // Empties the table, and returns what it held.
-  std::vector<T*> TakeAll() {
+  std::vector<T*> All() const {
     std::vector<T*> objects;
     for (const Slot& slot : slots_) {
       if (slot.object != nullptr) objects.push_back(slot.object);
     }
-    *this = SlotTable();
     return objects;
   }
 

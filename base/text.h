@@ -36,6 +36,10 @@ std::string Cat(const Pieces&... pieces) {
 
 std::string Hex(uint64_t value);
 
+// With %XX for every byte but letters, digits and "-._~/", as in a URI.
+std::string PercentEncoded(std::string_view text);
+std::string PercentDecoded(std::string_view text);
+
 // "1 rank", "2 ranks".
 std::string Plural(int64_t count, std::string_view noun);
 

@@ -7,6 +7,11 @@ cc_library(
 )
 
 cc_library(
+    name = "pugixml",
+    linkopts = ["-lpugixml"],
+)
+
+cc_library(
     name = "gtest",
     testonly = True,
     linkopts = [

@@ -40,6 +40,13 @@ class Endpoint : Pinned {
   // Returns the number of fragments that left.
   int DrainBacklog();
 
+  // Fragments so far. If they agree with the peer's, none is under way.
+  struct Traffic {
+    int64_t sent = 0;
+    int64_t received = 0;
+  };
+  [[no_unique_address]] CheckedOnly<Traffic> traffic;
+
  private:
   struct Queued {
     Tag tag;
@@ -50,6 +57,7 @@ class Endpoint : Pinned {
   bool Transmit(Tag tag, size_t size, const Fill& fill) {
     std::byte* record = transport_.Reserve(peer_, memchecker::Tracking() ? 2 * size : size);
     if (record == nullptr) return false;
+    if constexpr (kChecked) ++traffic->sent;
     if (memchecker::Tracking()) {
       const Fragment fragment(pool_, size);
       fill(fragment.data());

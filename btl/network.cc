@@ -23,7 +23,7 @@ int Network::Poll() {
   try {
     int moved = rings_.Poll(*this);
     if (!loopback_.empty()) moved += loopback_.Poll(*this);
-    if (!backlogged_.empty() || !retrying_.empty()) moved += ResumeSending();
+    if (has_unsent()) moved += ResumeSending();
     return moved;
   } catch (const std::exception& error) {
     Die(Cat("rank ", node_.rank(), " cannot go on communicating: ", error.what()));
@@ -41,6 +41,7 @@ int Network::ResumeSending() {
 }
 
 void Network::OnRecord(int source, Tag tag, ConstBytes record) {
+  if constexpr (kChecked) ++endpoint(source).traffic->received;
   if (!memchecker::Tracking()) {
     Dispatch(source, tag, record);
     return;

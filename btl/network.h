@@ -42,6 +42,11 @@ class Network final : Pinned, RecordSink {
 
   Endpoint& endpoint(int rank) { return endpoints_[rank] ? *endpoints_[rank] : Connect(rank); }
 
+  Endpoint* FindEndpoint(int rank) const { return endpoints_[rank].get(); }
+
+  // Whether something waits for room in a transport.
+  bool has_unsent() const { return !backlogged_.empty() || !retrying_.empty(); }
+
   bool TracksDefinedness(int rank) const { return node_.post(rank).card.tracks_definedness; }
 
   void Listen(Tag tag, Listener* listener) { listeners_.at(tag) = listener; }

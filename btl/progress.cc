@@ -30,13 +30,22 @@ Progress::Progress(Network& network, const Job& job, const Parameters& parameter
   yields_ = memchecker::Tracking() ? 4 : crowded ? 100 : 1000;
 }
 
-bool Progress::Wait(FunctionRef<bool()> done, int64_t deadline) {
+Progress::~Progress() {
+  StopHelper();
+  LibraryLock::set_waiters_bell(nullptr);
+}
+
+bool Progress::Wait(FunctionRef<bool()> done, int64_t deadline, FunctionRef<void()> still_waiting) {
+  ++waiting_threads_;
   if (helper_) post_.attended.store(true, std::memory_order_relaxed);
   bool finished = false;
   int idle = 0;
   Doorbell::Ticket ticket = 0;
   while (true) {
-    if (network_.Poll() != 0) idle = 0;
+    if (network_.Poll() != 0) {
+      idle = 0;
+      LibraryLock::WakeOtherThreads();
+    }
     finished = done();
     if (finished || (deadline != kNoDeadline && Now() > deadline)) break;
     const int overdue = idle++ - spins_ - yields_;
@@ -48,15 +57,22 @@ bool Progress::Wait(FunctionRef<bool()> done, int64_t deadline) {
       ticket = post_.bell.Arm();
       Yield();  // The moment that a ringer without a fence needs.
     } else {
+      if (overdue != 1) still_waiting();
       Sleep(ticket, overdue == 1, deadline);
     }
   }
-  if (helper_) HandOverToHelper();
+  if (--waiting_threads_ == 0 && helper_) HandOverToHelper();
   return finished;
 }
 
+void Progress::AdmitThreads() {
+  LibraryLock::Enable();
+  LibraryLock::set_waiters_bell(&post_.bell);
+  spins_ = 0;  // Spinning holds the lock.
+}
+
 void Progress::Sleep(Doorbell::Ticket ticket, bool first_time, int64_t deadline) {
-  int64_t milliseconds = first_time ? 20 : 1000;
+  int64_t milliseconds = first_time ? 20 : kChecked ? 200 : 1000;
   if (deadline != kNoDeadline) {
     milliseconds = std::clamp<int64_t>((deadline - Now()) / kMillisecond + 1, 0, milliseconds);
   }

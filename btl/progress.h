@@ -16,7 +16,7 @@ class Progress : Pinned {
   static constexpr int64_t kNoDeadline = INT64_MAX;
 
   Progress(Network& network, const Job& job, const Parameters& parameters);
-  ~Progress() { StopHelper(); }
+  ~Progress();
 
   // Polls until `done()`: spinning, then yielding, then asleep. Whoever makes `done()` true other
   // than by a fragment must ring this rank's doorbell. Drops the library lock while it is idle.
@@ -25,8 +25,12 @@ class Progress : Pinned {
     if (!done()) Wait(done, kNoDeadline);
   }
 
-  // The same, but gives up, and returns false, once Now() has passed `deadline`.
-  bool Wait(FunctionRef<bool()> done, int64_t deadline);
+  // The same, but gives up, and returns false, once Now() has passed `deadline`. In a long wait
+  // it calls `still_waiting` before each sleep, right after `done()` was false.
+  bool Wait(FunctionRef<bool()> done, int64_t deadline, FunctionRef<void()> still_waiting = [] {});
+
+  // From now on, several threads may call at once.
+  void AdmitThreads();
 
   // For calls that a program may spin on. Polls, and now and then gives up a crowded core.
   void PollPolitely();
@@ -34,6 +38,7 @@ class Progress : Pinned {
   // From now on, urgent fragments are handled even while the program is outside the library.
   void StartHelper();
   void StopHelper();
+  bool has_helper() const { return helper_.has_value(); }
 
  private:
   void Sleep(Doorbell::Ticket ticket, bool first_time, int64_t deadline);
@@ -48,6 +53,7 @@ class Progress : Pinned {
   int idle_polls_ = 0;
   std::optional<pthread_t> helper_;
   bool stopping_ = false;
+  int waiting_threads_ = 0;
 };
 
 }  // namespace limpid::btl

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/build.h"
 #include "base/bytes.h"
 #include "base/pinned.h"
 
@@ -18,8 +19,8 @@ inline constexpr Tag kUrgent = 0x40;
 // Belongs to Endpoint: the record's second half is the shadow of its first.
 inline constexpr Tag kShadowFollows = 0x80;
 
-// 8 KiB of payload and room for headers.
-inline constexpr size_t kMaxFragmentSize = 8192 + 128;
+// 8 KiB of payload and room for headers, which are long when checking.
+inline constexpr size_t kMaxFragmentSize = 8192 + (kChecked ? 2304 : 128);
 inline constexpr size_t kMaxRecordSize = 2 * kMaxFragmentSize;
 
 class RecordSink {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "base/bytes.h"
+#include "base/finding.h"
 
 namespace limpid::memchecker {
 
@@ -12,14 +14,20 @@ class Lifetime {
  public:
   enum class State : uint8_t { kAlive, kFreed, kOutOfScope };
 
+  // The byte is addressable, or lent.
   explicit Lifetime(Address address);
 
   bool is_on_stack() const { return stack_owner_ != nullptr; }
 
-  // Call it from inside an MPI call.
+  // Freed memory shows only under Memcheck or AddressSanitizer.
   State Check() const;
 
+  // Reports that `what` is gone, with the place where it was freed.
+  void ReportEnd(State state, std::string_view what, Finding finding) const;
+
  private:
+  Address FindHeapBlock() const;
+
   Address address_;
   Address heap_block_ = 0;  // Known only under Memcheck.
   const void* stack_owner_ = nullptr;

@@ -1,21 +1,18 @@
 #include "memchecker/loan.h"
 
-#include <valgrind/memcheck.h>
-
 #include <algorithm>
 #include <array>
 #include <utility>
 
 #include "base/text.h"
-#include "memchecker/finding.h"
+#include "memchecker/reporting.h"
 #include "memchecker/shadow.h"
 
 namespace limpid::memchecker {
 namespace {
 
-// Valgrind searches its descriptions linearly. Loans past this many are guarded, but nameless.
-constexpr size_t kMaxDescriptions = 4096;
-size_t descriptions = 0;
+// A loan of more ranges is checked for overlaps only as far as this.
+constexpr size_t kMaxRegisteredRanges = 65536;
 
 // Asking once about the span spares a question for each range, unless that span is mostly gaps.
 bool AllRanges(const Footprint& footprint, bool (*holds)(ConstBytes)) {
@@ -27,11 +24,15 @@ bool AllRanges(const Footprint& footprint, bool (*holds)(ConstBytes)) {
   return all;
 }
 
-// Has Valgrind report the first range that fails.
+// Has the first range that fails reported. It does so outside the walk, whose frames would push
+// the user's out of Valgrind's stack trace.
 bool Demand(const Footprint& footprint, bool (*ask)(ConstBytes), bool (*require)(ConstBytes)) {
-  if (!Tracking() || AllRanges(footprint, ask)) return true;
-  bool met = true;
-  footprint.ForEach(0, footprint.size(), [&](Bytes range, size_t) { met = met && require(range); });
+  if (!Guarding() || AllRanges(footprint, ask)) return true;
+  Bytes failed;
+  footprint.ForEach(0, footprint.size(), [&](Bytes range, size_t) {
+    if (failed.empty() && !ask(range)) failed = range;
+  });
+  require(failed);
   return false;
 }
 
@@ -69,13 +70,43 @@ void Compare(ConstBytes now, const std::byte* before, size_t offset, Difference&
 
 }  // namespace
 
-Loan::Loan(const Footprint& footprint, Term term)
-    : footprint_(footprint), addressable_(Demand(footprint, IsAddressable, RequireAddressable)) {
-  if (term == Term::kPending || !addressable_) stand_in_ = ByteArray(footprint.size());
-  if (term == Term::kPending && addressable_) {
-    footprint.ForEach(0, 1, [&](Bytes range, size_t) { first_byte_ = AddressOf(range.data()); });
-    lifetime_.emplace(first_byte_);
+Loan::Loan(const Footprint& footprint, Term term, bool writes) : footprint_(footprint) {
+  const bool overlaps = ReportOverlap(writes);
+  if (overlaps) {
+    addressable_ = !Guarding();
+  } else {
+    addressable_ = Demand(footprint, IsAddressable, RequireAddressable);
   }
+  if (term == Term::kPending || !addressable_) stand_in_ = ByteArray(footprint.size());
+  if (term != Term::kPending || !addressable_ || overlaps) return;
+  footprint.ForEach(0, 1, [&](Bytes range, size_t) { first_byte_ = AddressOf(range.data()); });
+  lifetime_.emplace(first_byte_);
+  size_t ranges = 0;
+  footprint.ForEach(0, footprint.size(), [&](Bytes range, size_t) {
+    if (ranges++ < kMaxRegisteredRanges) registration_.Add(range, *this, writes);
+  });
+}
+
+bool Loan::ReportOverlap(bool writes) {
+  const auto find = [&](ConstBytes range) {
+    Loan* writer = Registration::FindWriter(range);
+    return writer != nullptr || !writes ? writer : Registration::FindReader(range);
+  };
+  if (find(footprint_.Span()) == nullptr) return false;
+  Loan* other = nullptr;
+  footprint_.ForEach(0, footprint_.size(), [&](Bytes range, size_t) {
+    if (other == nullptr) other = find(range);
+  });
+  // If the other's memory is gone, this is a new object at its address, and it will say so itself.
+  if (other == nullptr || !other->IsStillAlive()) return false;
+  Report({"buffer-overlap",
+          Cat("the buffer of ", posted_.function, " overlaps that of a pending ",
+              other->posted_.function),
+          {{"posted", SiteOf(other->posted_)}, {"used", Here()}},
+          "While an operation may write a buffer, no other may use it. Complete the first one "
+          "first."});
+  other->overlapped_ = true;
+  return true;
 }
 
 void Loan::CopyToStandIn() {
@@ -85,32 +116,38 @@ void Loan::CopyToStandIn() {
   });
 }
 
-bool Loan::IsStillAlive() const {
+bool Loan::IsStillAlive() {
+  if (gone_) return false;
   const Lifetime::State state = lifetime_ ? lifetime_->Check() : Lifetime::State::kAlive;
   if (state != Lifetime::State::kAlive) ReportGone(state);
   return state == Lifetime::State::kAlive;
 }
 
-void Loan::ReportGone(Lifetime::State state) const {
-  const bool freed = state == Lifetime::State::kFreed;
-  Report({freed ? "buffer-freed" : "buffer-out-of-scope",
-          Cat("the buffer of a pending ", posted_.function,
-              freed ? " was freed" : " went out of scope"),
-          {{"posted", posted_}, {"noticed", current_call}},
-          "A buffer must live until its operation is complete."});
+void Loan::ReportGone(Lifetime::State state) {
+  gone_ = true;
+  if (!lifetime_) return;
+  lifetime_->ReportEnd(state, Cat("the buffer of a pending ", posted_.function),
+                       {"buffer",
+                        "",
+                        {{"posted", SiteOf(posted_)}, {"noticed", Here()}},
+                        "A buffer must live until its operation is complete."});
 }
 
-ReadLoan::ReadLoan(const Footprint& footprint, Term term) : Loan(footprint, term) {
+ReadLoan::ReadLoan(const Footprint& footprint, Term term) : Loan(footprint, term, false) {
   if (has_stand_in()) CopyToStandIn();
 }
 
+bool ReadLoan::IsDefined() const {
+  return !Tracking() || !addressable_ || AllRanges(footprint_, memchecker::IsDefined);
+}
+
 void ReadLoan::RequireDefined() const {
-  if (addressable_) Demand(footprint_, IsDefined, memchecker::RequireDefined);
+  if (addressable_) Demand(footprint_, memchecker::IsDefined, memchecker::RequireDefined);
 }
 
 void ReadLoan::Return() {
-  if (!lifetime_) return;
-  if (IsStillAlive() && Demand(footprint_, IsAddressable, RequireAddressable)) {
+  if (lifetime_ && !overlapped_ && IsStillAlive() &&
+      Demand(footprint_, IsAddressable, RequireAddressable)) {
     Difference difference;
     footprint_.ForEach(0, stand_in_.size(), [&](Bytes range, size_t offset) {
       Compare(range, stand_in_.data() + offset, offset, difference);
@@ -119,58 +156,61 @@ void ReadLoan::Return() {
       Report({"buffer-changed",
               Cat("the buffer of a pending ", posted_.function, " was changed (bytes ",
                   difference.first, "-", difference.last, " of ", stand_in_.size(), ")"),
-              {{"posted", posted_}, {"noticed", current_call}},
+              {{"posted", SiteOf(posted_)}, {"noticed", Here()}},
               "A send or origin buffer must stay unchanged until its operation is complete."});
     }
   }
-  lifetime_.reset();
+  Waive();
 }
 
-WriteLoan::WriteLoan(const Footprint& footprint, Term term) : Loan(footprint, term) {
-  if (Tracking() && lifetime_) Poison();
+void ReadLoan::Waive() {
+  lifetime_.reset();
+  registration_.Clear();
+}
+
+WriteLoan::WriteLoan(const Footprint& footprint, Term term) : Loan(footprint, term, true) {
+  if (Guarding() && lifetime_) Poison();
 }
 
 void WriteLoan::Poison() {
   // No-access erases definedness. A copy keeps it, and even its origins.
-  was_defined_ = AllRanges(footprint_, IsDefined);
+  was_defined_ = !Tracking() || AllRanges(footprint_, IsDefined);
   if (!was_defined_) CopyToStandIn();
   footprint_.ForEach(0, footprint_.size(), [](Bytes range, size_t) { MarkNoAccess(range); });
   poisoned_ = true;
-  if (descriptions < kMaxDescriptions) {
-    ++descriptions;
-    const std::string name = Cat("buffer of a pending ", posted_.function);
-    const Bytes span = footprint_.Span();
-    description_ = VALGRIND_CREATE_BLOCK(span.data(), span.size(), name.c_str());
-  }
+  description_.emplace(footprint_.Span(), Cat("buffer of a pending ", posted_.function));
 }
 
-void WriteLoan::Unpoison() {
-  footprint_.ForEach(0, footprint_.size(), [](Bytes range, size_t) { MarkDefined(range); });
+bool WriteLoan::ClaimOriginInPlace(size_t size) const {
+  std::vector<Bytes> undefined;
+  footprint_.ForEach(0, size, [&](Bytes range, size_t) {
+    if (!IsDefined(range)) undefined.push_back(range);
+  });
+  for (const Bytes range : undefined) ClaimOrigin(range);
+  return !undefined.empty();
 }
 
-void WriteLoan::Deliver(size_t size) {
-  if (std::exchange(delivered_, true)) return;
-  if (description_) {
-    VALGRIND_DISCARD(*description_);
-    --descriptions;
-  }
-  if (!has_stand_in()) {
-    if (Tracking()) footprint_.ForEach(0, size, [](Bytes range, size_t) { ClaimOrigin(range); });
-    return;
-  }
-  if (!IsStillAlive()) return;
-  if (Tracking()) ClaimOrigin(stand_in().first(size));
+bool WriteLoan::Deliver(size_t size) {
+  if (std::exchange(delivered_, true)) return false;
+  description_.reset();
+  registration_.Clear();
+  if (!has_stand_in()) return Tracking() && ClaimOriginInPlace(size);
+  if (!IsStillAlive()) return false;
+  const bool has_undefined = Tracking() && !IsDefined(stand_in().first(size));
+  if (has_undefined) ClaimOrigin(stand_in().first(size));
   if (poisoned_) {
-    if (IsAddressable(BytesAt(first_byte_, 1))) {  // Only a new frame or block lifts the poison.
+    // Only a new frame or block lifts Memcheck's poison.
+    if (Tracking() && lifetime_ && IsAddressable(BytesAt(first_byte_, 1))) {
       ReportGone(lifetime_->is_on_stack() ? Lifetime::State::kOutOfScope : Lifetime::State::kFreed);
-      return;
+      return false;
     }
-    Unpoison();
+    footprint_.ForEach(0, footprint_.size(), [](Bytes range, size_t) { MarkDefined(range); });
     if (!was_defined_) size = stand_in_.size();
   }
   footprint_.ForEach(0, size, [&](Bytes range, size_t offset) {
     CopyBytes(range.data(), stand_in().subspan(offset, UsablePrefix(range, addressable_)));
   });
+  return has_undefined;
 }
 
 }  // namespace limpid::memchecker

@@ -8,6 +8,8 @@
 #include "base/pinned.h"
 #include "memchecker/footprint.h"
 #include "memchecker/lifetime.h"
+#include "memchecker/loan_registry.h"
+#include "memchecker/shadow.h"
 
 // User memory that an operation borrows. Library buffers are never lent: their callbacks run
 // before the user learns of completion. An operation that outlives its call works on a private
@@ -20,23 +22,32 @@ class Loan : Pinned {
   bool has_stand_in() const { return stand_in_.size() != 0; }
   Bytes stand_in() const { return stand_in_.bytes(); }
 
+  const std::optional<Lifetime>& lifetime() const { return lifetime_; }
+
  protected:
-  // Has Valgrind report a footprint that is not all addressable. `footprint` outlives the loan.
-  Loan(const Footprint& footprint, Term term);
+  // Reports a footprint that overlaps a pending loan, or is not all addressable. `footprint`
+  // outlives the loan.
+  Loan(const Footprint& footprint, Term term, bool writes);
   ~Loan() = default;
 
   void CopyToStandIn();
 
   // Reports memory that is gone.
-  bool IsStillAlive() const;
-  void ReportGone(Lifetime::State state) const;
+  bool IsStillAlive();
+  void ReportGone(Lifetime::State state);
 
   const Footprint& footprint_;
   const CallSite posted_ = current_call;
-  const bool addressable_;
+  bool addressable_ = true;
+  bool overlapped_ = false;  // Then a change is no news.
+  bool gone_ = false;
   Address first_byte_ = 0;
   std::optional<Lifetime> lifetime_;  // Set while the loan is pending and sound.
   ByteArray stand_in_;
+  Registration registration_;
+
+ private:
+  bool ReportOverlap(bool writes);
 };
 
 // Memory that an operation reads. It stays readable, and may overlap other read loans.
@@ -44,14 +55,16 @@ class ReadLoan : public Loan {
  public:
   ReadLoan(const Footprint& footprint, Term term);
 
+  bool IsDefined() const;
+
   // For data whose definedness will not reach the place where it is used.
   void RequireDefined() const;
 
   // Reports any change since the loan began. Without this call, the loan just lapses.
   void Return();
 
-  // Makes Return check nothing.
-  void Waive() { lifetime_.reset(); }
+  // Ends the loan unchecked, but keeps the stand-in.
+  void Waive();
 };
 
 // Memory that an operation writes. Until Deliver(), any access by the program is an error.
@@ -61,16 +74,17 @@ class WriteLoan : public Loan {
   ~WriteLoan() { Deliver(0); }
 
   // Ends the loan. The first `size` packed bytes are new; the rest is as it was, defined or not.
-  void Deliver(size_t size);
+  // Returns whether any new byte is undefined.
+  bool Deliver(size_t size);
 
  private:
   void Poison();
-  void Unpoison();
+  bool ClaimOriginInPlace(size_t size) const;
 
   bool delivered_ = false;
   bool poisoned_ = false;
-  bool was_defined_ = false;
-  std::optional<uintptr_t> description_;
+  bool was_defined_ = true;
+  std::optional<Description> description_;
 };
 
 }  // namespace limpid::memchecker

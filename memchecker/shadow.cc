@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "memchecker/address_sanitizer.h"
+
 namespace limpid::memchecker {
 namespace {
 
@@ -24,9 +26,20 @@ bool DetectMemcheck() {
   return TryReadShadow(BytesOf(probe), bits.data());
 }
 
+bool UnderAddressSanitizer() { return __asan_region_is_poisoned != nullptr; }
+
+void* FirstPoisoned(ConstBytes bytes) {
+  return __asan_region_is_poisoned(const_cast<std::byte*>(bytes.data()), bytes.size());
+}
+
+constexpr size_t kMaxDescriptions = 4096;
+size_t descriptions = 0;
+
 }  // namespace
 
 const bool kUnderMemcheck = DetectMemcheck();
+
+bool Guarding() { return Tracking() || UnderAddressSanitizer(); }
 
 bool IsDefined(ConstBytes bytes) {
   if (bytes.size() <= kSmall) {
@@ -42,6 +55,10 @@ bool IsDefined(ConstBytes bytes) {
 
 size_t AddressablePrefix(ConstBytes bytes) {
   if (bytes.data() == nullptr) return 0;  // The request below gives address 0 for "none".
+  if (UnderAddressSanitizer()) {
+    const void* poisoned = FirstPoisoned(bytes);
+    return poisoned == nullptr ? bytes.size() : AddressOf(poisoned) - AddressOf(bytes.data());
+  }
   std::array<std::byte, kSmall> bits;
   if (bytes.size() <= kSmall && TryReadShadow(bytes, bits.data())) return bytes.size();
   VALGRIND_DISABLE_ERROR_REPORTING;
@@ -55,6 +72,11 @@ bool RequireDefined(ConstBytes bytes) {
 }
 
 bool RequireAddressable(ConstBytes bytes) {
+  if (void* poisoned = UnderAddressSanitizer() ? FirstPoisoned(bytes) : nullptr) {
+    __asan_report_error(__builtin_return_address(0), __builtin_frame_address(0), &bytes, poisoned,
+                        0, bytes.size());
+    return false;
+  }
   return VALGRIND_CHECK_MEM_IS_ADDRESSABLE(bytes.data(), bytes.size()) == 0;
 }
 
@@ -62,9 +84,17 @@ void RequireDefinedArgument(Bytes copy) {
   if (VALGRIND_CHECK_MEM_IS_DEFINED(copy.data(), copy.size()) != 0) MarkDefined(copy);
 }
 
-void MarkDefined(ConstBytes bytes) { VALGRIND_MAKE_MEM_DEFINED(bytes.data(), bytes.size()); }
+void MarkDefined(ConstBytes bytes) {
+  if (UnderAddressSanitizer()) __asan_unpoison_memory_region(bytes.data(), bytes.size());
+  VALGRIND_MAKE_MEM_DEFINED(bytes.data(), bytes.size());
+}
+
 void MarkUndefined(ConstBytes bytes) { VALGRIND_MAKE_MEM_UNDEFINED(bytes.data(), bytes.size()); }
-void MarkNoAccess(ConstBytes bytes) { VALGRIND_MAKE_MEM_NOACCESS(bytes.data(), bytes.size()); }
+
+void MarkNoAccess(ConstBytes bytes) {
+  if (UnderAddressSanitizer()) __asan_poison_memory_region(bytes.data(), bytes.size());
+  VALGRIND_MAKE_MEM_NOACCESS(bytes.data(), bytes.size());
+}
 
 void MarkSharedMemoryDefined(ConstBytes bytes) {
   if (!IsDefined(bytes)) VALGRIND_MAKE_MEM_DEFINED_IF_ADDRESSABLE(bytes.data(), bytes.size());
@@ -84,6 +114,30 @@ void ClaimOrigin(ConstBytes bytes) {
     const ConstBytes part = bytes.subspan(done, std::min(bits.size(), bytes.size() - done));
     if (!IsDefined(part) && TryReadShadow(part, bits.data())) WriteShadow(part, bits.data());
   }
+}
+
+void Peek(ConstBytes from, std::byte* to) {
+  if (UnderAddressSanitizer()) {  // It checks memcpy, but not this library's own loads.
+    const volatile std::byte* source = from.data();
+    for (size_t i = 0; i < from.size(); ++i) to[i] = source[i];
+    return;
+  }
+  VALGRIND_DISABLE_ERROR_REPORTING;
+  CopyBytes(to, from);
+  VALGRIND_ENABLE_ERROR_REPORTING;
+  MarkDefined({to, from.size()});
+}
+
+Description::Description(ConstBytes bytes, const std::string& name) {
+  if (descriptions == kMaxDescriptions) return;
+  ++descriptions;
+  id_ = VALGRIND_CREATE_BLOCK(bytes.data(), bytes.size(), name.c_str());
+}
+
+Description::~Description() {
+  if (!id_) return;
+  --descriptions;
+  VALGRIND_DISCARD(*id_);
 }
 
 }  // namespace limpid::memchecker

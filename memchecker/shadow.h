@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
+#include <string>
 
 #include "base/build.h"
 #include "base/bytes.h"
+#include "base/pinned.h"
 
 // Memcheck's view of this process's memory. Call the functions below only if Tracking().
 namespace limpid::memchecker {
@@ -15,6 +18,9 @@ extern const bool kUnderMemcheck;
   if constexpr (kChecked) return kUnderMemcheck;
   return false;
 }
+
+// Whether Memcheck or AddressSanitizer does. The functions about addressability work with both.
+bool Guarding();
 
 // Questions, which report nothing.
 bool IsDefined(ConstBytes bytes);
@@ -29,6 +35,7 @@ bool RequireAddressable(ConstBytes bytes);
 // one mistake makes one report.
 void RequireDefinedArgument(Bytes copy);
 
+// Also lifts MarkNoAccess.
 void MarkDefined(ConstBytes bytes);
 void MarkUndefined(ConstBytes bytes);
 void MarkNoAccess(ConstBytes bytes);
@@ -42,5 +49,19 @@ void WriteShadow(ConstBytes bytes, const std::byte* bits);
 
 // Makes the current stack the origin that --track-origins gives for the undefined bytes.
 void ClaimOrigin(ConstBytes bytes);
+
+// Copies memory whatever its state, with no report. The copy is defined.
+void Peek(ConstBytes from, std::byte* to);
+
+// While it exists, Valgrind describes an address in the bytes as inside "a `name`". Valgrind
+// searches its descriptions linearly, so past some thousands a new one has no effect.
+class Description : Pinned {
+ public:
+  Description(ConstBytes bytes, const std::string& name);
+  ~Description();
+
+ private:
+  std::optional<uintptr_t> id_;
+};
 
 }  // namespace limpid::memchecker

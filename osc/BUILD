@@ -3,8 +3,12 @@ load("//mpi/api:api.bzl", "entry_points")
 
 limpid_library(
     name = "osc",
-    srcs = glob(["**/*.cc"]),
+    srcs = glob(
+        ["**/*.cc"],
+        exclude = ["check/*.cc"],
+    ),
     hdrs = glob(["**/*.h"]),
+    debug_srcs = glob(["check/*.cc"]),
     visibility = ["//tests:__subpackages__"],
     deps = [
         "//btl",

@@ -35,6 +35,17 @@ struct Effect {
 
 inline constexpr size_t kMaxChunk = 8192;
 
+// What the debug build tells the target about an access.
+struct Annotation {
+  enum class Mode : uint8_t { kActive, kLocked, kUnchecked };
+
+  uint32_t site;
+  uint32_t fences;  // That the origin has called.
+  uint16_t element_size;
+  Mode mode;
+  uint8_t has_request;
+};
+
 // One RMA operation, validated, as an engine gets it.
 struct Access {
   // The largest piece that splits no element.
@@ -50,6 +61,7 @@ struct Access {
   Count size;     // The packed bytes of `target` that take part; not 0.
   ConstBuffer operand;
   Buffer result;
+  [[no_unique_address]] CheckedOnly<Annotation> annotation{};
 };
 
 }  // namespace limpid::osc

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/list.h"
+#include "mpi/check/checker.h"
 #include "mpi/datatype/lending.h"
 #include "osc/engine.h"
 
@@ -15,7 +16,11 @@ class AccessLoans : public mpi::Object {
   void End() {
     operand.End();
     expected.End();
-    result.End(result_size);
+    [[maybe_unused]] const bool has_undefined = result.End(result_size);
+    if constexpr (kChecked) {
+      if (has_undefined)
+        mpi::check::Checker::NoteUndefined(source, "(fetched from that rank's window)");
+    }
     if (link_.is_linked()) {
       link_.Unlink();
       Release();
@@ -26,11 +31,13 @@ class AccessLoans : public mpi::Object {
   mpi::LentInput expected;
   mpi::LentOutput result;
   Count result_size = 0;
+  Site source;  // The target's rank, and the origin's call.
 
  private:
   friend class PendingLoans;
 
   Link<AccessLoans> link_{this};
+  uint64_t serial_ = 0;
 };
 
 // A window's loans, by target. Debug build only.
@@ -40,18 +47,25 @@ class PendingLoans {
 
   void Hold(int target, AccessLoans& loans) {
     loans.Retain();
+    loans.serial_ = ++last_serial_;
     by_target_[target].PushBack(loans.link_);
   }
 
-  void End(RankSpan targets) {
+  // Names the loans so far. Those that other threads add during a wait are not complete at its end.
+  uint64_t mark() const { return last_serial_; }
+
+  void End(RankSpan targets, uint64_t mark = UINT64_MAX) {
     for (auto entry = by_target_.lower_bound(targets.begin);
          entry != by_target_.end() && entry->first < targets.end; ++entry) {
-      entry->second.ForEach([](AccessLoans& loans) { loans.End(); });
+      entry->second.ForEach([&](AccessLoans& loans) {
+        if (loans.serial_ <= mark) loans.End();
+      });
     }
   }
 
  private:
   std::map<int, List<AccessLoans>> by_target_;
+  uint64_t last_serial_ = 0;
 };
 
 }  // namespace limpid::osc

@@ -35,9 +35,16 @@ void Epochs::NoteAccess(int target) {
   }
 }
 
+Annotation::Mode Epochs::ModeFor(int target) const {
+  if (access_ != Access::kLocks && access_ != Access::kLockAll) return Annotation::Mode::kActive;
+  return locks_[target].value_or(lock_on_all_).is_taken ? Annotation::Mode::kLocked
+                                                        : Annotation::Mode::kUnchecked;
+}
+
 void Epochs::Fence(bool opens_epoch) {
   if (access_ != Access::kFence) RequireNoAccessEpoch();
   RequireNotExposed();
+  ++fences_;
   access_ = opens_epoch ? Access::kAfterFence : Access::kNone;
 }
 

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "osc/access.h"
 #include "osc/target_lock.h"
 
 namespace limpid::osc {
@@ -22,7 +23,12 @@ class Epochs {
 
   void NoteAccess(int target);
 
+  // How the open epoch protects an access to `target`.
+  Annotation::Mode ModeFor(int target) const;
+
   void Fence(bool opens_epoch);
+  uint32_t fences() const { return fences_; }
+  bool has_fenced_accesses() const { return access_ == Access::kFence; }
 
   void Start(std::vector<int> targets);
   std::vector<int> Complete();  // Returns the targets.
@@ -53,6 +59,7 @@ class Epochs {
   void RequireNotExposed() const;
 
   Access access_ = Access::kNone;
+  uint32_t fences_ = 0;
   bool exposed_ = false;
   std::vector<int> started_;  // Sorted.
   std::vector<std::optional<Lock>> locks_;

@@ -9,6 +9,7 @@ void Signals::Send(Kind kind, std::span<const int> ranks) {
     mpi::pml::Send& send = sends_.emplace_front();
     send.peer = comm_.group().JobRank(rank);
     send.envelope = comm_.Outgoing(static_cast<int>(kind));
+    if constexpr (kChecked) *send.label = mpi::check::Checker::Get().Stamp(send.peer);
     mpi::runtime().sender.Start(send);
   }
 }
@@ -23,8 +24,22 @@ void Signals::Expect(Kind kind, std::span<const int> ranks) {
 
 bool Signals::AreDone() {
   while (!sends_.empty() && sends_.front().done) sends_.pop_front();
-  while (!receives_.empty() && receives_.front().done) receives_.pop_front();
+  while (!receives_.empty() && receives_.front().done) {
+    if constexpr (kChecked) mpi::check::Checker::Get().Acquire(receives_.front().peer_label->clock);
+    receives_.pop_front();
+  }
   return sends_.empty() && receives_.empty();
+}
+
+void Signals::Wait(const char* purpose) {
+  mpi::WaitUntil([this] { return AreDone(); },
+                 [&](WaitState& state) {
+                   state.purpose = purpose;
+                   for (const mpi::pml::Receive& receive : receives_) {
+                     if (!receive.done)
+                       state.needs.push_back({comm_.group().JobRank(receive.pattern.source)});
+                   }
+                 });
 }
 
 }  // namespace limpid::osc

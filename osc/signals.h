@@ -21,6 +21,8 @@ class Signals {
   // Whether all have been sent and received.
   bool AreDone();
 
+  void Wait(const char* purpose);
+
  private:
   const mpi::Communicator& comm_;
   std::forward_list<mpi::pml::Send> sends_;

@@ -10,7 +10,13 @@ namespace {
 
 class WindowService final : public mpi::Service {
  public:
-  ~WindowService() override { Window::handles.Clear(); }
+  ~WindowService() override {
+    if constexpr (kChecked) {
+      for (const mpi::Object* window : Window::handles.Published())
+        mpi::ReportUnfreed(Window::handles, *window);
+    }
+    Window::handles.Clear();
+  }
 
   FragmentRouter router{mpi::runtime().network};
 };
@@ -32,38 +38,61 @@ Window::Window(const WindowSpec& spec, mpi::Communicator& parent)
   hints.Set("accumulate_ops", "same_op_no_op");
   hints.Set("mpi_accumulate_granularity", "0");
   hints.Adopt(spec.hints);
-}
-
-void Window::CompleteLocally(RankSpan targets) {
-  engine().CompleteLocally(targets);
-  EndLoans(targets);
-}
-
-void Window::CompleteRemotely(RankSpan targets) {
-  try {
-    engine().CompleteRemotely(targets);
-  } catch (const mpi::Error&) {
-    EndLoans(targets);
-    throw;
+  if constexpr (kChecked)
+    mpi::check::Checker::Get().participants.PushBack(held_locks_->participant_link);
+  if (spec.flavor == MPI_WIN_FLAVOR_CREATE) {
+    Check([&](auto& checker) { checker.WatchLifetime(BytesAt(memory.base(), spec.size)); });
   }
-  EndLoans(targets);
 }
 
-void Window::EndLoans(RankSpan targets) {
-  if constexpr (kChecked) loans_->End(targets);
+void Window::CompleteLocally(RankSpan targets) { Complete(targets, &Engine::CompleteLocally); }
+
+void Window::CompleteRemotely(RankSpan targets) { Complete(targets, &Engine::CompleteRemotely); }
+
+void Window::Complete(RankSpan targets, void (Engine::*complete)(RankSpan)) {
+  if constexpr (kChecked) {
+    const uint64_t mark = loans_->mark();
+    try {
+      (engine().*complete)(targets);
+    } catch (const mpi::Error&) {
+      loans_->End(targets, mark);
+      throw;
+    }
+    loans_->End(targets, mark);
+  } else {
+    (engine().*complete)(targets);
+  }
 }
 
 void Window::AcquireLock(int target, LockType type) {
   constexpr int64_t kPatience = 5 * kMillisecond;
   btl::Progress& progress = mpi::runtime().progress;
-  const auto granted = [&] { return engine().IsLockGranted(target); };
+  bool is_granted = false;
+  const auto granted = [&] { return is_granted = is_granted || engine().IsLockGranted(target); };
   engine().RequestLock(target, type);
-  if (granted()) return;
-  if (type == LockType::kShared) {
-    if (progress.Wait(granted, Now() + kPatience)) return;
+  if (!granted() && type == LockType::kShared && !progress.Wait(granted, Now() + kPatience))
     engine().InsistOnLock(target);
+  const auto lock = [&] {
+    return WaitState::Lock{Cat(comm_->context(), ":", target), type == LockType::kExclusive};
+  };
+  mpi::WaitUntil(granted, [&](WaitState& state) {
+    state.purpose = Cat("for the lock on rank ", target, " of ", Describe());
+    state.wanted_locks = {lock()};
+  });
+  if constexpr (kChecked) held_locks_->by_target[target] = lock();
+}
+
+void Window::ReleaseLock(int target, LockType type) {
+  if constexpr (kChecked) held_locks_->by_target.erase(target);
+  engine().ReleaseLock(target, type);
+}
+
+void Window::NotePassiveStep() const {
+  if constexpr (kChecked) {
+    mpi::check::Checker& checker = mpi::check::Checker::Get();
+    checker.Release();
+    if (engine().checker() == nullptr) checker.AssumeSynchronized();
   }
-  progress.WaitUntil(granted);
 }
 
 void Window::SyncMemory() const {

@@ -2,11 +2,21 @@
 
 #include "mpi/comm/communicator.h"
 #include "osc/access_loans.h"
+#include "osc/check/window_checker.h"
 #include "osc/epochs.h"
 #include "osc/signals.h"
 #include "osc/window_memory.h"
 
 namespace limpid::osc {
+
+// The passive-target locks that a rank holds on one window, for the search for deadlocks.
+struct HeldLocks final : mpi::check::Participant {
+  void DescribeLocks(WaitState& state) const override {
+    for (const auto& [target, lock] : by_target) state.held_locks.push_back(lock);
+  }
+
+  std::map<int, WaitState::Lock> by_target;
+};
 
 class Window : public mpi::ErrorScope {
  public:
@@ -31,6 +41,18 @@ class Window : public mpi::ErrorScope {
   void CompleteRemotely(RankSpan targets);
 
   void AcquireLock(int target, LockType type);
+  void ReleaseLock(int target, LockType type);
+
+  // Runs `action` on the target-side checker, if there is one.
+  template <class Action>
+  void Check(const Action& action) const {
+    if constexpr (kChecked) {
+      if (WindowChecker* checker = engine().checker()) action(*checker);
+    }
+  }
+
+  // For the calls of passive epochs, by which others may learn what this rank has done.
+  void NotePassiveStep() const;
 
   // Ends each synchronizing call: from now on this rank's loads see what others have stored.
   void SyncMemory() const;
@@ -49,7 +71,9 @@ class Window : public mpi::ErrorScope {
   mpi::KeyValues hints;
 
  private:
-  void EndLoans(RankSpan targets);
+  void Complete(RankSpan targets, void (Engine::*complete)(RankSpan));
+
+  [[no_unique_address]] CheckedOnly<HeldLocks> held_locks_;
 
   // Attributes are returned by address.
   MPI_Aint size_attribute_;

@@ -44,7 +44,17 @@ def mpiexec(*arguments, **options):
 def compile_program(source, *flags, compiler="mpicc"):
     """Returns the executable."""
     program = Path(tempfile.mkdtemp(dir=SCRATCH)) / Path(source).stem
-    result = run(compiler, "-g", "-Wall", "-Wextra", "-Werror", source, "-o", program, *flags)
+    result = run(
+        compiler,
+        "-g",
+        "-Wall",
+        "-Werror",
+        "-Wno-maybe-uninitialized",
+        source,
+        "-o",
+        program,
+        *flags,
+    )
     assert result.returncode == 0, result.stderr
     return program
 

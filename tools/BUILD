@@ -16,14 +16,40 @@ cc_library(
     deps = ["//base"],
 )
 
-cc_binary(
-    name = "launcher",
-    srcs = glob(["mpiexec/*"]),
+cc_library(
+    name = "report",
+    srcs = glob(["report/*.cc"]),
+    hdrs = glob(["report/*.h"]),
     copts = TOOL_COPTS,
+    linkstatic = True,
+    deps = [
+        "//base",
+        "//bazel:pugixml",
+    ],
+)
+
+cc_library(
+    name = "launching",
+    srcs = glob(
+        ["mpiexec/*.cc"],
+        exclude = ["mpiexec/main.cc"],
+    ),
+    hdrs = glob(["mpiexec/*.h"]),
+    copts = TOOL_COPTS,
+    linkstatic = True,
+    visibility = ["//tests:__subpackages__"],
     deps = [
         ":common",
+        ":report",
         "//bazel:elf",
     ],
+)
+
+cc_binary(
+    name = "launcher",
+    srcs = ["mpiexec/main.cc"],
+    copts = TOOL_COPTS,
+    deps = [":launching"],
 )
 
 cc_binary(

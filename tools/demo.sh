@@ -24,9 +24,9 @@ echo "Valgrind reported nothing."
 line=$(grep -n 'The planted bug' "$example" | cut -d: -f1)
 echo -e "\n== With a bug at task_counter.c:$line, which reads the buffer of a pending MPI_Get"
 status=0
-mpiexec -n 2 "${valgrind[@]}" "$work/planted" 2>&1 | tee "$work/report" || status=$?
-if [[ $status -ne 9 ]] || ! grep -q "task_counter.c:$line" "$work/report"; then
+mpiexec --memcheck -n 4 "$work/planted" 2>&1 | tee "$work/report" || status=$?
+if [[ $status -ne 1 ]] || ! grep -q "task_counter.c:$line" "$work/report"; then
   echo "The bug was not reported at its line." >&2
   exit 1
 fi
-echo "Valgrind reported the bug at its line."
+echo "The merged report of all ranks names the bug at its line."

@@ -3,6 +3,8 @@
 #include <cstdio>
 #include <new>
 
+#include "base/symbolizer.h"
+#include "memchecker/reporting.h"
 #include "mpi/comm/communicator.h"
 #include "mpi/object/error_codes.h"
 
@@ -21,16 +23,48 @@ void RememberCause(int code, std::string_view cause) {
   error_codes::RememberCause(code, Cat(current_call.function, ": ", cause));
 }
 
-[[noreturn]] void AbortWithReport(int code, std::string_view cause) {
+const char* KindOfFinding(int code) {
+  if (code == MPI_ERR_RMA_RANGE) return "rma-range";
+  if (code == MPI_ERR_RMA_SYNC) return "rma-sync";
+  return code == MPI_ERR_TRUNCATE ? "truncation" : "mpi-error";
+}
+
+[[maybe_unused]] void ReportAsFinding(const Error& error) {
+  Finding finding = error.explanation() != nullptr ? *error.explanation()
+                                                   : Finding{KindOfFinding(error.code()), "", {}};
+  finding.summary = error.what();
+  finding.steps.push_back({"called", memchecker::Here()});
+  finding.advice = Cat(error_codes::Describe(error.code()), ". The error handler ended the job.");
+  memchecker::Report(finding);
+}
+
+void Print(const Error& error) {
   std::string report = Cat("limpid: error on ", DescribeThisRank(), " in ", current_call.function,
-                           ": ", cause, "\n  ", error_codes::Describe(code), "\n");
+                           ": ", error.what(), "\n  ", error_codes::Describe(error.code()), "\n");
+  Symbolizer symbolizer;
   const char* lead = "  at ";
-  for (const std::string& frame : DescribeUserStack()) {
-    report += Cat(std::exchange(lead, "  by "), frame, "\n");
+  for (const CodeAddress& code : UserStack()) {
+    const SourceLocation frame = symbolizer.Resolve(code);
+    report += Cat(std::exchange(lead, "  by "), frame.function, " (", frame.Brief(), ")\n");
+    if (frame.function == "main") break;
   }
-  std::fflush(nullptr);
+  if (const Finding* explanation = error.explanation()) {
+    const auto& [role, site, detail] = explanation->steps.front();
+    report += Cat("  ", role, " on rank ", site.rank, " at ", symbolizer.Resolve(site.code).Brief(),
+                  "  ", site.call, "\n");
+  }
   PrintDiagnostic(report);
-  AbortJob(error_codes::ClassOf(code).value_or(code));
+}
+
+[[noreturn]] void AbortWithReport(const Error& error) {
+  std::fflush(nullptr);
+  bool is_gathered = false;
+  if constexpr (kChecked) {
+    is_gathered = memchecker::IsGathered();
+    if (is_gathered) ReportAsFinding(error);
+  }
+  if (!is_gathered) Print(error);
+  AbortJob(error_codes::ClassOf(error.code()).value_or(error.code()));
 }
 
 }  // namespace
@@ -39,26 +73,26 @@ void Call::CaptureError() {
   try {
     throw;
   } catch (const Error& error) {
-    error_ = new Error(error);
+    error_ = std::make_unique<Error>(error);
   } catch (const Failure& failure) {
-    error_ = new Error(MPI_ERR_OTHER, failure.what());
+    error_ = std::make_unique<Error>(MPI_ERR_OTHER, failure.what());
   } catch (const std::bad_alloc&) {
-    error_ = new Error(MPI_ERR_NO_MEM, "out of memory");
+    error_ = std::make_unique<Error>(MPI_ERR_NO_MEM, "out of memory");
   } catch (const std::length_error&) {
-    error_ = new Error(MPI_ERR_NO_MEM, "out of memory");
+    error_ = std::make_unique<Error>(MPI_ERR_NO_MEM, "out of memory");
   }
 }
 
 int Call::Fail(ErrorScope* scope) {
-  const std::unique_ptr<Error> error(std::exchange(error_, nullptr));
+  const std::unique_ptr<Error> error = std::move(error_);
   if (error->scope() != nullptr) scope = static_cast<ErrorScope*>(error->scope());
   RememberCause(error->code(), error->what());
-  HandleError(scope, error->code(), error->what());
+  HandleError(scope, *error);
   return error->code();
 }
 
 int Call::Unsupported(ErrorScope* scope) {
-  error_ = new Error(MPI_ERR_UNSUPPORTED_OPERATION, std::string(kUnsupported));
+  error_ = std::make_unique<Error>(MPI_ERR_UNSUPPORTED_OPERATION, std::string(kUnsupported));
   return Fail(scope);
 }
 
@@ -73,10 +107,10 @@ void RaiseNotRunning() {
                            : "MPI_Finalize has been called already");
 }
 
-void HandleError(ErrorScope* scope, int code, std::string_view cause) {
+void HandleError(ErrorScope* scope, const Error& error) {
   if (scope == nullptr) scope = ScopeOfErrorsWithoutObject();
-  if (scope == nullptr || scope->error_handler().is_fatal()) AbortWithReport(code, cause);
-  scope->error_handler().Invoke(*scope, code);
+  if (scope == nullptr || scope->error_handler().is_fatal()) AbortWithReport(error);
+  scope->error_handler().Invoke(*scope, error.code());
 }
 
 }  // namespace limpid::mpi

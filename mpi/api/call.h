@@ -20,6 +20,7 @@ class Call : Pinned {
   }
 
   [[gnu::always_inline]] ~Call() {
+    LibraryLock::WakeOtherThreads();
     LibraryLock::Release();
     current_call = outer_;
   }
@@ -35,7 +36,7 @@ class Call : Pinned {
 
  private:
   const CallSite outer_;  // A callback may call MPI.
-  Error* error_ = nullptr;
+  std::unique_ptr<Error> error_;
 };
 
 [[noreturn]] void RaiseNotRunning();
@@ -44,7 +45,7 @@ inline void RequireRunning() {
   if (Runtime::phase.load(std::memory_order_relaxed) != Runtime::Phase::kRunning) RaiseNotRunning();
 }
 
-// Does what the error handler of `scope` asks for. `cause` is for the message of a fatal error.
-void HandleError(ErrorScope* scope, int code, std::string_view cause);
+// Does what the error handler of `scope` asks for.
+void HandleError(ErrorScope* scope, const Error& error);
 
 }  // namespace limpid::mpi

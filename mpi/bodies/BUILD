@@ -2,8 +2,12 @@ load("//bazel:defs.bzl", "limpid_library")
 
 limpid_library(
     name = "bodies",
-    srcs = glob(["*.cc"]),
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["leftovers.cc"],
+    ),
     hdrs = glob(["*.h"]),
+    debug_srcs = ["leftovers.cc"],
     visibility = ["//mpi:clients"],
     deps = [
         "//mpi/api",

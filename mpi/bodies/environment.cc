@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "base/clock.h"
+#include "base/symbolizer.h"
 #include "mpi/api/call.h"
 #include "mpi/comm/communicator.h"
 #include "mpi/object/user_memory.h"
@@ -26,8 +27,9 @@ class UserMemory final : public Service {
 
 void Abort(MPI_Comm /*comm*/, int errorcode) {
   std::fflush(nullptr);
-  PrintDiagnostic(Cat("limpid: ", DescribeThisRank(), " called MPI_Abort with code ", errorcode,
-                      " at ", DescribeLocation(current_call.return_address), "\n"));
+  PrintDiagnostic(
+      Cat("limpid: ", DescribeThisRank(), " called MPI_Abort with code ", errorcode, " at ",
+          Symbolizer().Resolve(CodeAddress::OfCall(current_call.return_address)).Brief(), "\n"));
   AbortJob(errorcode);
 }
 

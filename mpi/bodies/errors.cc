@@ -53,7 +53,7 @@ void Comm_get_errhandler(Communicator& comm, MPI_Errhandler& errhandler) {
 }
 
 void Comm_call_errhandler(Communicator& comm, int errorcode) {
-  HandleError(&comm, errorcode, "the program raised an error");
+  HandleError(&comm, {errorcode, "the program raised an error"});
 }
 
 void Errhandler_free(MPI_Errhandler& errhandler) {

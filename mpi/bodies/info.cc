@@ -31,7 +31,8 @@ const std::string* Lookup(const Info& info, std::string_view key, int& flag) {
 
 const char* ThreadLevelName(int level) {
   if (level == MPI_THREAD_SINGLE) return "MPI_THREAD_SINGLE";
-  return level == MPI_THREAD_FUNNELED ? "MPI_THREAD_FUNNELED" : "MPI_THREAD_SERIALIZED";
+  if (level == MPI_THREAD_FUNNELED) return "MPI_THREAD_FUNNELED";
+  return level == MPI_THREAD_SERIALIZED ? "MPI_THREAD_SERIALIZED" : "MPI_THREAD_MULTIPLE";
 }
 
 }  // namespace

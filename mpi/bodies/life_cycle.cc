@@ -1,13 +1,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 
 #include "base/launch_protocol.h"
+#include "memchecker/reporting.h"
 #include "mpi/api/environment.h"
 #include "mpi/api/info.h"
+#include "mpi/bodies/leftovers.h"
 #include "mpi/coll/internal.h"
 #include "mpi/datatype/predefined.h"
 #include "mpi/p2p/operations.h"
@@ -76,7 +77,8 @@ void Init_thread(int* /*argc*/, char*** /*argv*/, int required, int& provided) {
   }
   RequireWantedBuild();
   Runtime::instance = new Runtime;
-  provided = runtime().thread_level = std::min(required, MPI_THREAD_SERIALIZED);
+  provided = runtime().thread_level = required;
+  if (required == MPI_THREAD_MULTIPLE) runtime().progress.AdmitThreads();
   CreatePredefinedDatatypes();
   Op::CreatePredefined();
   Communicator::CreatePredefined();
@@ -94,6 +96,7 @@ void Finalize() {
   coll::Synchronize(world);
   Runtime::phase = Runtime::Phase::kFinalized;
   runtime().progress.StopHelper();
+  if constexpr (kChecked) ReportLeftovers();
   Request::handles.Clear();
   MatchedMessage::handles.Clear();
   runtime().StopServices();
@@ -102,6 +105,7 @@ void Finalize() {
   Op::handles.Clear();
   DestroyDatatypes();
   Keyval::handles.Clear();
+  if constexpr (kChecked) memchecker::StopReporting();
   const std::unique_ptr<Runtime> state(std::exchange(Runtime::instance, nullptr));
   state->job.Finalize();
 }

@@ -19,15 +19,32 @@ bool TrySendAtOnce(const ConstBuffer& buf, int dest, int tag, const Communicator
   return runtime().sender.TrySendEagerly(comm.group().JobRank(dest), comm.Outgoing(tag), buf);
 }
 
+void WaitFor(SendOperation& send) {
+  WaitUntil([&] { return send.transfer.done; },
+            [&](WaitState& state) { send.DescribeWait(state); });
+  send.Deliver();
+}
+
 void SendAndWait(const SendArguments& arguments, const Communicator& comm) {
   SendOperation send;
   send.Start(arguments, comm, Term::kThisCall);
-  WaitUntil([&] { return send.transfer.done; });
+  WaitFor(send);
 }
 
 void WaitAndDeliver(ReceiveOperation& receive, MPI_Status* status, Communicator& comm) {
-  WaitUntil([&] { return receive.transfer.done; });
+  WaitUntil([&] { return receive.transfer.done; },
+            [&](WaitState& state) { receive.DescribeWait(state, comm); });
   receive.Deliver(status, &comm);
+}
+
+void Exchange(const SendArguments& outgoing, const Buffer& recvbuf, int source, int recvtag,
+              Communicator& comm, MPI_Status* status) {
+  SendOperation send;
+  ReceiveOperation receive;
+  send.Start(outgoing, comm, Term::kThisCall);
+  receive.Start(recvbuf, source, recvtag, comm, Term::kThisCall);
+  WaitFor(send);
+  WaitAndDeliver(receive, status, comm);
 }
 
 MPI_Request Launch(Request& request) {
@@ -56,7 +73,8 @@ bool ProbeFor(Patience patience, int source, int tag, Communicator& comm, MPI_Me
   pml::Receiver& receiver = runtime().receiver;
   const pml::Envelope pattern = comm.Incoming(source, tag);
   if (patience == Patience::kWait) {
-    WaitUntil([&] { return receiver.Peek(pattern) != nullptr; });
+    WaitUntil([&] { return receiver.Peek(pattern) != nullptr; },
+              [&](WaitState& state) { DescribeWaitForMessage(state, pattern, comm); });
   } else {
     runtime().progress.PollPolitely();
   }
@@ -65,6 +83,7 @@ bool ProbeFor(Patience patience, int source, int tag, Communicator& comm, MPI_Me
     if (handle != nullptr) *handle = MPI_MESSAGE_NULL;
     return false;
   }
+  if constexpr (kChecked) check::Checker::Get().Acquire(message->offer.label->clock);
   FillStatus(status, message->offer.envelope.source, message->offer.envelope.tag,
              message->offer.size);
   if (handle != nullptr) *handle = Publish(*Make<MatchedMessage>(comm, receiver.Claim(*message)));
@@ -156,22 +175,20 @@ void Recv_init(const Buffer& buf, int source, int tag, Communicator& comm, MPI_R
 
 void Sendrecv(const ConstBuffer& sendbuf, int dest, int sendtag, const Buffer& recvbuf, int source,
               int recvtag, Communicator& comm, MPI_Status* status) {
-  SendOperation send;
-  ReceiveOperation receive;
-  send.Start({sendbuf, dest, sendtag, SendMode::kStandard}, comm, Term::kThisCall);
-  receive.Start(recvbuf, source, recvtag, comm, Term::kThisCall);
-  WaitUntil([&] { return send.transfer.done; });
-  WaitAndDeliver(receive, status, comm);
+  if constexpr (kChecked)
+    check::RequireDisjoint({&sendbuf, 1}, {static_cast<const ConstBuffer*>(&recvbuf), 1});
+  Exchange({sendbuf, dest, sendtag, SendMode::kStandard}, recvbuf, source, recvtag, comm, status);
 }
 
 void Sendrecv_replace(const BufferArgument& buf, int dest, int sendtag, int source, int recvtag,
                       Communicator& comm, MPI_Status* status) {
+  const Buffer outgoing = buf.CheckFor(dest);
+  const Buffer incoming = buf.CheckFor(source);
   LentInput loan;
-  const ConstBuffer outgoing = loan.Begin(buf.CheckFor(dest), Term::kThisCall);
   const ByteArray copy(outgoing.size());
-  outgoing.Pack(0, copy.bytes());
-  Sendrecv(ConstBuffer(copy.bytes()), dest, sendtag, buf.CheckFor(source), source, recvtag, comm,
-           status);
+  loan.Begin(outgoing, Term::kThisCall).Pack(0, copy.bytes());
+  Exchange({ConstBuffer(copy.bytes()), dest, sendtag, SendMode::kStandard, &outgoing}, incoming,
+           source, recvtag, comm, status);
 }
 
 void Probe(int source, int tag, Communicator& comm, MPI_Status* status) {

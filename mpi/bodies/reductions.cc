@@ -1,5 +1,6 @@
 #include "mpi/api/arguments.h"
 #include "mpi/api/collectives.h"
+#include "mpi/check/checker.h"
 #include "mpi/coll/reducing.h"
 
 namespace limpid::api {
@@ -10,15 +11,26 @@ namespace {
 
 using Algorithm = FunctionRef<void(Schedule&, ConstBytes mine, Bytes result)>;
 
-const BufferArgument& Contribution(const BufferArgument& sendbuf, const BufferArgument& recvbuf) {
-  return sendbuf.is_in_place() ? recvbuf : sendbuf;
-}
+// The buffers of a reduction on this rank.
+struct Operands {
+  Operands(const BufferArgument& sendbuf, const BufferArgument& recvbuf, const Buffer& its_result,
+           Count copies = 1)
+      : in_place(sendbuf.is_in_place()),
+        mine((in_place ? recvbuf : sendbuf).CheckTimes(copies)),
+        result(its_result) {}
 
-void Run(Communicator& comm, Op& op, const ConstBuffer& mine, const Buffer& result,
-         Algorithm algorithm) {
-  const Reduction reduction(op, mine.type());
-  Schedule schedule(comm.NextCollective(), &reduction);
-  algorithm(schedule, schedule.Input(mine), schedule.Output(result));
+  bool in_place;
+  Buffer mine;
+  Buffer result;
+};
+
+void Run(Communicator& comm, Op& op, const Operands& operands, Algorithm algorithm,
+         int root = MPI_UNDEFINED) {
+  const Reduction reduction(op, operands.mine.type());
+  Schedule schedule(comm.NextCollective({root, op.name, {&operands.mine, 1}}), &reduction);
+  schedule.AllowInPlace(operands.in_place);
+  if (root != MPI_UNDEFINED && root != comm.rank()) schedule.RelayToRoot();
+  algorithm(schedule, schedule.Input(operands.mine), schedule.Output(operands.result));
   schedule.Run();
 }
 
@@ -32,7 +44,7 @@ void ReduceScatter(const BufferArgument& sendbuf, const BufferArgument& recvbuf,
     total = CheckedSum(total, count);
     offsets.push_back(CheckedProduct(total, result.type().size()));
   }
-  Run(comm, op, Contribution(sendbuf, recvbuf).CheckTimes(total), result,
+  Run(comm, op, {sendbuf, recvbuf, result, total},
       [&](Schedule& schedule, ConstBytes mine, Bytes out) {
         coll::ReduceScatter(schedule, mine, offsets, out);
       });
@@ -43,26 +55,28 @@ void ReduceScatter(const BufferArgument& sendbuf, const BufferArgument& recvbuf,
 void Reduce(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Op& op, int root,
             Communicator& comm) {
   const bool is_root = comm.rank() == root;
-  Run(comm, op, (is_root ? Contribution(sendbuf, recvbuf) : sendbuf).Check(),
-      is_root ? recvbuf.Check() : Buffer(), [&](Schedule& schedule, ConstBytes mine, Bytes result) {
+  Run(
+      comm, op, {sendbuf, is_root ? recvbuf : sendbuf, is_root ? recvbuf.Check() : Buffer()},
+      [&](Schedule& schedule, ConstBytes mine, Bytes result) {
         coll::Reduce(schedule, mine, result, root);
-      });
+      },
+      root);
 }
 
 void Allreduce(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Op& op,
                Communicator& comm) {
-  Run(comm, op, Contribution(sendbuf, recvbuf).Check(), recvbuf.Check(), &coll::Allreduce);
+  Run(comm, op, {sendbuf, recvbuf, recvbuf.Check()}, &coll::Allreduce);
 }
 
 void Scan(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Op& op,
           Communicator& comm) {
-  Run(comm, op, Contribution(sendbuf, recvbuf).Check(), recvbuf.Check(), &coll::Scan);
+  Run(comm, op, {sendbuf, recvbuf, recvbuf.Check()}, &coll::Scan);
 }
 
 void Exscan(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Op& op,
             Communicator& comm) {
-  Run(comm, op, Contribution(sendbuf, recvbuf).Check(),
-      comm.rank() == 0 ? Buffer() : recvbuf.Check(), &coll::ExclusiveScan);
+  Run(comm, op, {sendbuf, recvbuf, comm.rank() == 0 ? Buffer() : recvbuf.Check()},
+      &coll::ExclusiveScan);
 }
 
 void Reduce_scatter(const BufferArgument& sendbuf, const BufferArgument& recvbuf,
@@ -76,10 +90,13 @@ void Reduce_scatter_block(const BufferArgument& sendbuf, const BufferArgument& r
 }
 
 void Reduce_local(const ConstBuffer& inbuf, const Buffer& inoutbuf, Op& op) {
-  Run(*Find<Communicator>(MPI_COMM_SELF), op, inbuf, inoutbuf,
-      [&](Schedule& schedule, ConstBytes in, Bytes out) {
-        schedule.Reduce(in, schedule.Input(inoutbuf), out);
-      });
+  if constexpr (kChecked)
+    check::RequireDisjoint({&inbuf, 1}, {static_cast<const ConstBuffer*>(&inoutbuf), 1});
+  const Reduction reduction(op, inbuf.type());
+  Schedule schedule(Find<Communicator>(MPI_COMM_SELF)->NextCollective(), &reduction);
+  schedule.AllowInPlace(true);
+  schedule.Reduce(schedule.Input(inbuf), schedule.Input(inoutbuf), schedule.Output(inoutbuf));
+  schedule.Run();
 }
 
 void Op_create(UserFunction user_fn, int commute, MPI_Op& op) {

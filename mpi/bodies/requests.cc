@@ -1,6 +1,7 @@
 #include "mpi/api/requests.h"
 
 #include <algorithm>
+#include <set>
 
 #include "mpi/api/arguments.h"
 #include "mpi/object/status.h"
@@ -32,6 +33,21 @@ class RequestArray {
 
   // Also true if none is active.
   bool AnyDone() const { return !has_active_ || FirstDone() != handles_.size(); }
+
+  void WaitForAll() {
+    WaitUntil([&] { return AllDone(); }, [&](WaitState& state) { DescribePending(state); });
+  }
+
+  void WaitForAny() const {
+    WaitUntil([&] { return AnyDone(); },
+              [&](WaitState& state) {
+                const bool all_known = DescribePending(state);
+                std::vector<int> anyone;
+                for (const std::vector<int>& need : std::exchange(state.needs, {}))
+                  anyone.insert(anyone.end(), need.begin(), need.end());
+                if (all_known) state.needs = {anyone};
+              });
+  }
 
   // Each of these follows AllDone() or AnyDone().
 
@@ -78,6 +94,21 @@ class RequestArray {
     return request != nullptr && !request->IsDone();
   }
 
+  // Returns whether each pending request named whom it needs.
+  bool DescribePending(WaitState& state) const {
+    std::set<std::vector<int>> distinct;
+    bool all_known = true;
+    for (size_t i = 0; i < handles_.size(); ++i) {
+      if (!IsPending(i)) continue;
+      Active(i)->DescribeWait(state);
+      all_known = all_known && !state.needs.empty();
+      for (std::vector<int>& need : std::exchange(state.needs, {}))
+        distinct.insert(std::move(need));
+    }
+    state.needs.assign(distinct.begin(), distinct.end());
+    return all_known;
+  }
+
   size_t FirstDone() const {
     size_t i = 0;
     while (i < handles_.size() && !IsDone(i)) ++i;
@@ -106,8 +137,7 @@ class RequestArray {
     } catch (const Error& error) {
       code = error.code();
       if (!failure_) {
-        failure_.emplace(MPI_ERR_IN_STATUS, Cat("request ", i, " failed: ", error.what()),
-                         error.scope());
+        failure_ = error.As(MPI_ERR_IN_STATUS, Cat("request ", i, " failed: ", error.what()));
         for (size_t j = 0; statuses != nullptr && j < position; ++j)
           statuses[j].MPI_ERROR = MPI_SUCCESS;
       }
@@ -148,7 +178,7 @@ void TestSome(RequestArray requests, int& outcount, int* indices, MPI_Status* st
 }
 
 void WaitAny(RequestArray requests, int& index, MPI_Status* status) {
-  WaitUntil([&] { return requests.AnyDone(); });
+  requests.WaitForAny();
   requests.CompleteAny(index, status);
 }
 
@@ -165,14 +195,14 @@ void Waitany(std::span<MPI_Request> requests, int& index, MPI_Status* status) {
 
 void Waitall(std::span<MPI_Request> requests, MPI_Status* statuses) {
   RequestArray array(requests, kArrayName);
-  WaitUntil([&] { return array.AllDone(); });
+  array.WaitForAll();
   array.CompleteAll(statuses);
 }
 
 void Waitsome(std::span<MPI_Request> requests, int& outcount, int* indices, MPI_Status* statuses) {
   RequestArray array(requests, kArrayName);
   runtime().network.Poll();  // Or a request that is always done would starve the others.
-  WaitUntil([&] { return array.AnyDone(); });
+  array.WaitForAny();
   array.CompleteSome(outcount, indices, statuses);
 }
 

@@ -15,8 +15,8 @@ Ref<Communicator> Inheriting(const Communicator& parent, Group& group, pml::Cont
 
 }  // namespace
 
-void Synchronize(Communicator& comm) {
-  Schedule schedule(comm.NextCollective());
+void Synchronize(Communicator& comm, const check::CollectiveFacts& facts) {
+  Schedule schedule(comm.NextCollective(facts));
   Barrier(schedule);
   schedule.Run();
 }

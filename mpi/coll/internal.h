@@ -8,7 +8,7 @@
 // Collectives on the library's own data, which is never lent.
 namespace limpid::mpi::coll {
 
-void Synchronize(Communicator& comm);
+void Synchronize(Communicator& comm, const check::CollectiveFacts& facts = {});
 
 // `all` has room for one `mine` from each rank.
 void ShareBytes(Communicator& comm, ConstBytes mine, Bytes all);

@@ -194,15 +194,18 @@ void Alltoall(Schedule& schedule, ConstBytes outgoing, Bytes incoming) {
 }
 
 void Exchange(Schedule& schedule, std::span<const ConstBytes> outgoing,
-              std::span<const Bytes> incoming) {
+              std::span<const Bytes> incoming, const Buffer* typed_outgoing,
+              const Buffer* typed_incoming) {
   constexpr int kPeersPerRound = 16;
   const int ranks = schedule.size();
   const int rank = schedule.rank();
   for (int distance = 1; distance < ranks; ++distance) {
     const int ahead = (rank + distance) % ranks;
     const int behind = (rank - distance + ranks) % ranks;
-    schedule.Send(ahead, outgoing[ahead]);
-    schedule.Receive(behind, incoming[behind]);
+    schedule.Send(ahead, outgoing[ahead],
+                  typed_outgoing == nullptr ? nullptr : &typed_outgoing[ahead]);
+    schedule.Receive(behind, incoming[behind],
+                     typed_incoming == nullptr ? nullptr : &typed_incoming[behind]);
     if (distance % kPeersPerRound == 0) schedule.Await();
   }
   schedule.Copy(outgoing[rank], incoming[rank]);

@@ -33,8 +33,9 @@ void Allgather(Schedule& schedule, Bytes all, const Offsets& offsets);
 // Bruck's algorithm for small blocks, otherwise Exchange. The buffers do not overlap.
 void Alltoall(Schedule& schedule, ConstBytes outgoing, Bytes incoming);
 
-// One message each way with each rank, a few at a time.
+// One message each way with each rank, a few at a time. The last two are arrays by rank.
 void Exchange(Schedule& schedule, std::span<const ConstBytes> outgoing,
-              std::span<const Bytes> incoming);
+              std::span<const Bytes> incoming, const Buffer* typed_outgoing = nullptr,
+              const Buffer* typed_incoming = nullptr);
 
 }  // namespace limpid::mpi::coll

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "mpi/coll/movement.h"
 #include "mpi/runtime/runtime.h"
 
 namespace limpid::mpi {
@@ -10,15 +11,14 @@ Schedule::Schedule(const Team& team, const Reduction* reduction)
     : team_(team), reduction_(reduction) {
   constexpr size_t kTypicalSteps = 14;
   steps_.reserve(kTypicalSteps);
+  if constexpr (kChecked) {
+    if (check::Checker::Get().synchronizes()) coll::Barrier(*this);
+  }
 }
 
 ConstBytes Schedule::Input(const ConstBuffer& buffer) {
   ConstBuffer usable = buffer;
-  if constexpr (kChecked) {
-    const bool must_be_defined = std::ranges::any_of(
-        team_.group.members(), [](int member) { return runtime().MustSendDefined(member); });
-    usable = inputs_->emplace_front().Begin(buffer, Term::kThisCall, must_be_defined);
-  }
+  if constexpr (kChecked) usable = checks_->LendInput(buffer, team_.group);
   if (usable.is_contiguous()) return usable.Span();
   const Bytes packed = Scratch(usable.size());
   usable.Pack(0, packed);
@@ -29,6 +29,7 @@ Bytes Schedule::Output(std::span<const Buffer> buffers) {
   Bytes in_place;
   size_t total = 0;
   for (const Buffer& buffer : buffers) {
+    if constexpr (kChecked) checks_->NoteOutput(buffer);
     Delivery& delivery = deliveries_.emplace_front();
     delivery.destination = delivery.loan.Begin(buffer, Term::kThisCall);
     const Bytes span = delivery.destination.Span();
@@ -59,12 +60,26 @@ void Schedule::Copy(ConstBytes from, Bytes to) {
 void Schedule::Run() {
   Await();
   AllocateTransfers();
-  while (!Advance()) WaitUntil([this] { return Collect(); });
+  if constexpr (kChecked) checks_->Begin(in_place_, gives_order_);
+  while (!Advance())
+    WaitUntil([this] { return Collect(); }, [this](WaitState& state) { DescribeWait(state); });
+  bool has_undefined = false;
   for (Delivery& delivery : deliveries_) {
     if (!delivery.staged.empty()) delivery.destination.Unpack(0, delivery.staged);
-    delivery.loan.End(delivery.destination.size());
+    has_undefined = delivery.loan.End(delivery.destination.size()) || has_undefined;
   }
-  if (!mismatch_.empty()) Raise(MPI_ERR_TRUNCATE, mismatch_);
+  if constexpr (kChecked) checks_->End(takes_order_, has_undefined);
+  if (mismatch_) throw Error(*mismatch_);
+}
+
+void Schedule::DescribeWait(WaitState& state) const {
+  for (size_t i = 0; i < sending_; ++i) {
+    if (!sends_[i].done) state.needs.push_back({sends_[i].peer});
+  }
+  for (size_t i = 0; i < receiving_; ++i) {
+    if (!receives_[i].done) state.needs.push_back({receives_[i].pattern.source});
+  }
+  state.purpose = "for the other ranks to make this call";
 }
 
 void Schedule::AllocateTransfers() {
@@ -100,6 +115,7 @@ void Schedule::Start(const Step& step) {
       send.peer = team_.group.JobRank(step.peer);
       send.envelope = {team_.context, state.job.rank(), team_.tag};
       send.data = ConstBuffer(step.in);
+      if constexpr (kChecked) checks_->OnSend(send, step.typed);
       state.sender.Start(send);
       state.PollNowAndThen();
       break;
@@ -108,6 +124,7 @@ void Schedule::Start(const Step& step) {
       pml::Receive& receive = receives_[receiving_++];
       receive.pattern = {team_.context, team_.group.JobRank(step.peer), team_.tag};
       receive.buffer = Buffer(step.out);
+      if constexpr (kChecked) checks_->OnPost(receive, step.typed);
       state.receiver.Start(receive);
       break;
     }
@@ -127,18 +144,23 @@ bool Schedule::Collect() {
   while (sending_ != 0 && sends_[sending_ - 1].done) --sending_;
   while (receiving_ != 0 && receives_[receiving_ - 1].done) {
     const pml::Receive& receive = receives_[--receiving_];
-    if (receive.message_size != receive.buffer.size()) {
-      NoteSizes(team_.group.RankOf(receive.matched.source), receive.message_size,
-                receive.buffer.size());
+    const bool is_first_mismatch = !mismatch_ && receive.message_size != receive.buffer.size();
+    if (is_first_mismatch)
+      NoteSizes(team_.group.RankOf(receive.sender), receive.message_size, receive.buffer.size());
+    if constexpr (kChecked) {
+      const Site sender = checks_->OnReceived(receive);
+      if (is_first_mismatch && mismatch_)
+        mismatch_ = mismatch_->Explained("collective-mismatch", {"called", sender});
     }
   }
   return sending_ == 0 && receiving_ == 0;
 }
 
 void Schedule::NoteSizes(int sender, Count sent, Count expected) {
-  if (sent == expected || !mismatch_.empty()) return;
-  mismatch_ = Cat("rank ", sender, " sent ", Plural(sent, "byte"), " where ", expected,
-                  " were expected; the counts and datatypes of a collective must match");
+  if (sent == expected || mismatch_) return;
+  mismatch_.emplace(MPI_ERR_TRUNCATE,
+                    Cat("rank ", sender, " sent ", Plural(sent, "byte"), " where ", expected,
+                        " were expected; the counts and datatypes of a collective must match"));
 }
 
 }  // namespace limpid::mpi

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "mpi/coll/reduction.h"
+#include "mpi/coll/schedule_checks.h"
 #include "mpi/comm/communicator.h"
 #include "mpi/datatype/lending.h"
 #include "mpi/pml/transfer.h"
@@ -30,8 +31,21 @@ class Schedule : Pinned {
   Bytes Output(const Buffer& buffer) { return Output({&buffer, 1}); }
   Bytes Scratch(size_t size);
 
-  void Send(int peer, ConstBytes data) { steps_.push_back({Action::kSend, peer, data, {}, {}}); }
-  void Receive(int peer, Bytes data) { steps_.push_back({Action::kReceive, peer, {}, {}, data}); }
+  // The output may overwrite the input, as the user has asked.
+  void AllowInPlace(bool in_place) { in_place_ = in_place; }
+
+  // For a rank that only relays: the standard orders nothing of its own before the others'
+  // return, or nothing of theirs before its own.
+  void RelayFromRoot() { gives_order_ = false; }
+  void RelayToRoot() { takes_order_ = false; }
+
+  // The user's buffer, if the message is exactly one, lets the debug build compare types.
+  void Send(int peer, ConstBytes data, const ConstBuffer* typed = nullptr) {
+    steps_.push_back({Action::kSend, peer, data, {}, {}, typed});
+  }
+  void Receive(int peer, Bytes data, const ConstBuffer* typed = nullptr) {
+    steps_.push_back({Action::kReceive, peer, {}, {}, data, typed});
+  }
   void Await() { steps_.push_back({Action::kAwait, 0, {}, {}, {}}); }
   void Copy(ConstBytes from, Bytes to);
   void Reduce(ConstBytes left, ConstBytes right, Bytes out) {
@@ -50,6 +64,7 @@ class Schedule : Pinned {
     ConstBytes in;
     ConstBytes second_in;
     Bytes out;
+    const ConstBuffer* typed = nullptr;
   };
 
   struct Delivery {
@@ -63,12 +78,13 @@ class Schedule : Pinned {
   void Start(const Step& step);
   bool Collect();
   void NoteSizes(int sender, Count sent, Count expected);
+  void DescribeWait(WaitState& state) const;
 
   const Team team_;
   const Reduction* const reduction_;
   std::vector<Step> steps_;
   std::vector<ByteArray> scratch_;
-  [[no_unique_address]] CheckedOnly<std::forward_list<LentInput>> inputs_;
+  [[no_unique_address]] CheckedOnly<ScheduleChecks> checks_;
   std::forward_list<Delivery> deliveries_;
 
   size_t next_step_ = 0;
@@ -76,7 +92,10 @@ class Schedule : Pinned {
   std::unique_ptr<pml::Receive[]> receives_;
   size_t sending_ = 0;
   size_t receiving_ = 0;
-  std::string mismatch_;
+  std::optional<Error> mismatch_;
+  bool in_place_ = false;
+  bool gives_order_ = true;
+  bool takes_order_ = true;
 };
 
 }  // namespace limpid::mpi

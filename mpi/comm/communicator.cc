@@ -34,10 +34,16 @@ void Communicator::CreatePredefined() {
 pml::Context Communicator::FreshContext() {
   static pml::Context issued = 0;
   const Job& job = runtime().job;
-  return (++issued * job.size() + job.rank()) * kContextsEach;
+  return (++issued * job.size() + job.rank()) * pml::kContextsEach;
 }
 
-Team Communicator::NextCollective(const Group& members) {
+Team Communicator::NextCollective(const Group& members, const check::CollectiveFacts& facts) {
+  if constexpr (kChecked) {
+    if (size() > 1) {
+      check::Checker::Get().collectives.Note(context_, group_->JobRank((rank() + 1) % size()),
+                                             facts, !error_handler().is_fatal());
+    }
+  }
   return {members, context_ + kCollectives, static_cast<int>(collectives_++ & INT_MAX)};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mpi/check/collective_matcher.h"
 #include "mpi/comm/group.h"
 #include "mpi/object/attributes.h"
 #include "mpi/object/error_handler.h"
@@ -30,6 +31,7 @@ class Communicator : public ErrorScope {
   static pml::Context FreshContext();
 
   Group& group() const { return *group_; }
+  pml::Context context() const { return context_; }
   int rank() const { return group_->rank(); }
   int size() const { return group_->size(); }
 
@@ -37,8 +39,10 @@ class Communicator : public ErrorScope {
   pml::Envelope Incoming(int source, int tag) const { return {context_, source, tag}; }
 
   // For the next collective operation, in which only `members` communicate. All ranks call it.
-  Team NextCollective(const Group& members);
-  Team NextCollective() { return NextCollective(*group_); }
+  Team NextCollective(const Group& members, const check::CollectiveFacts& facts = {});
+  Team NextCollective(const check::CollectiveFacts& facts = {}) {
+    return NextCollective(*group_, facts);
+  }
 
   // For an operation that only `members` call.
   Team Subteam(const Group& members, int tag) const { return {members, context_ + kSubteams, tag}; }
@@ -47,10 +51,8 @@ class Communicator : public ErrorScope {
   KeyValues hints;
 
  private:
-  // A communicator owns a few consecutive contexts.
   static constexpr pml::Context kCollectives = 1;
   static constexpr pml::Context kSubteams = 2;
-  static constexpr pml::Context kContextsEach = 4;
 
   const Ref<Group> group_;
   const pml::Context context_;

@@ -50,6 +50,13 @@ enum class Primitive : uint8_t {
 
 class Datatype;
 
+// Of a type's sequence of basic types; see check::Signature.
+struct SignatureHash {
+  uint64_t value = 0;
+  uint64_t scale = 1;
+  bool has_untyped_bytes = false;
+};
+
 // The arguments of a constructor, as MPI_Type_get_contents returns them.
 struct Contents {
   int combiner = MPI_COMBINER_NAMED;
@@ -111,6 +118,7 @@ class Datatype : public Object {
 
   const Contents contents;
   bool committed = false;
+  [[no_unique_address]] mutable CheckedOnly<std::optional<SignatureHash>> signature_hash;
   std::string name;
   Attributes attributes{*this, ObjectKind::kDatatype};
 

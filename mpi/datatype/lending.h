@@ -27,7 +27,7 @@ class Lent {
   AnyBuffer Lend(const AnyBuffer& buffer, Term term) {
     if constexpr (kChecked) {
       state_->reset();
-      if (buffer.size() != 0 && (term == Term::kPending || memchecker::Tracking())) {
+      if (buffer.size() != 0) {
         auto* state = new State(buffer, term);  // make_unique would clutter Valgrind's stacks.
         state_->reset(state);
         const Loan& loan = state->loan;
@@ -62,6 +62,12 @@ class LentInput : Lent<memchecker::ReadLoan> {
     return usable;
   }
 
+  bool IsDefined() {
+    bool defined = true;
+    WithLoan([&](auto& loan) { defined = loan.IsDefined(); });
+    return defined;
+  }
+
   // Gives the memory back unchecked, while the operation goes on with the stand-in.
   void Waive() {
     WithLoan([](auto& loan) { loan.Waive(); });
@@ -79,10 +85,12 @@ class LentOutput : Lent<memchecker::WriteLoan> {
   Buffer Begin(const Buffer& buffer, Term term) { return Lend(buffer, term); }
 
   // When the user learns that the operation has written `size` packed bytes. May be called again;
-  // if it never is, nothing was written.
-  void End(Count size) {
-    WithLoan([&](auto& loan) { loan.Deliver(size); });
+  // if it never is, nothing was written. Returns whether any of those bytes is undefined.
+  bool End(Count size) {
+    bool has_undefined = false;
+    WithLoan([&](auto& loan) { has_undefined = loan.Deliver(size); });
     Drop();
+    return has_undefined;
   }
 };
 

@@ -2,11 +2,16 @@ load("//bazel:defs.bzl", "limpid_library")
 
 limpid_library(
     name = "object",
-    srcs = glob(["*.cc"]),
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["handle_history.cc"],
+    ),
     hdrs = glob(["*.h"]),
+    debug_srcs = ["handle_history.cc"],
     shared_deps = ["//mpi/api:mpi_h"],
     visibility = ["//mpi:clients"],
     deps = [
         "//base",
+        "//memchecker",
     ],
 )

@@ -2,9 +2,11 @@
 
 #include <mpi.h>
 
+#include <memory>
 #include <string>
 
 #include "base/error.h"
+#include "base/finding.h"
 #include "mpi/object/object.h"
 
 namespace limpid::mpi {
@@ -20,7 +22,24 @@ class Error : public Failure {
   // The ErrorScope whose handler applies, if it is not the one among the call's arguments.
   Object* scope() const { return scope_.get(); }
 
+  // For the finding that a fatal error becomes in the debug build: its kind, and another call that
+  // had a part in it.
+  Error Explained(const char* kind, const Finding::Step& step) const {
+    Error copy = *this;
+    copy.explanation_ = std::make_shared<Finding>(Finding{kind, "", {step}});
+    return copy;
+  }
+  const Finding* explanation() const { return explanation_.get(); }
+
+  // The same cause, as another error.
+  Error As(int code, const std::string& text) const {
+    Error other(code, text, scope());
+    other.explanation_ = explanation_;
+    return other;
+  }
+
  private:
+  std::shared_ptr<const Finding> explanation_;
   int code_;
   Ref<Object> scope_;
 };

@@ -16,6 +16,7 @@ uint32_t HandleTable::Publish(Object& object) {
   if (object.handles_ == 0) {
     object.handle_ = slots_.Insert(&object);
     object.Retain();
+    if constexpr (kChecked) *object.created_ = current_call;
   }
   ++object.handles_;
   return object.handle_;
@@ -23,12 +24,13 @@ uint32_t HandleTable::Publish(Object& object) {
 
 void HandleTable::Withdraw(Object& object) {
   if (object.predefined_ || --object.handles_ != 0) return;
+  if constexpr (kChecked) RememberFreed(object.handle_);
   slots_.Erase(object.handle_);
   object.Release();
 }
 
 void HandleTable::Clear() {
-  for (const Object* object : slots_.TakeAll()) object->Release();
+  for (const Object* object : std::exchange(slots_, {}).All()) object->Release();
   for (Object*& object : predefined_) {
     if (object != nullptr) std::exchange(object, nullptr)->Release();
   }
@@ -37,6 +39,7 @@ void HandleTable::Clear() {
 void HandleTable::RaiseInvalid(uintptr_t handle, const char* argument) const {
   if (handle == kind_.null_value)
     RaiseArgument(kind_.error_class, argument, "is ", kind_.null_name);
+  if constexpr (kChecked) RaiseIfFreed(handle, argument);
   RaiseArgument(kind_.error_class, argument, "is ", Hex(handle), ", which is no ", kind_.noun,
                 ": it was freed, or never set");
 }

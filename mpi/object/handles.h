@@ -55,6 +55,8 @@ class HandleTable : Pinned {
   void Withdraw(Object& object);
   static uint32_t HandleOf(const Object& object) { return object.handle_; }
 
+  std::vector<Object*> Published() const { return slots_.All(); }
+
   // Withdraws every handle, predefined ones too.
   void Clear();
 
@@ -63,10 +65,17 @@ class HandleTable : Pinned {
  private:
   [[noreturn]] void RaiseInvalid(uintptr_t handle, const char* argument) const;
 
+  // Debug build only.
+  void RememberFreed(uintptr_t handle) const;
+  void RaiseIfFreed(uintptr_t handle, const char* argument) const;
+
   const Kind kind_;
   std::array<Object*, 256> predefined_{};
   SlotTable<Object> slots_;
 };
+
+// Warns of a handle that is left at MPI_Finalize. Debug build only.
+void ReportUnfreed(const HandleTable& table, const Object& object);
 
 // These take an Object with a type `Handle` and a static HandleTable `handles`.
 

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <utility>
 
+#include "base/build.h"
+#include "base/call_site.h"
 #include "base/pinned.h"
 
 namespace limpid::mpi {
@@ -23,6 +25,9 @@ class Object : Pinned {
   // Whether the user holds exactly one handle, and so is about to give up the last.
   bool has_one_handle() const { return handles_ == 1; }
 
+  // The call that gave the user its handle. Debug build only.
+  const CallSite& created() const { return *created_; }
+
  private:
   friend class HandleTable;
 
@@ -30,6 +35,7 @@ class Object : Pinned {
   int64_t handles_ = 0;
   uint32_t handle_ = 0;
   bool predefined_ = false;
+  [[no_unique_address]] CheckedOnly<CallSite> created_;
 };
 
 template <class T>

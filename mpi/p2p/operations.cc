@@ -1,5 +1,6 @@
 #include "mpi/p2p/operations.h"
 
+#include "memchecker/reporting.h"
 #include "mpi/object/status.h"
 #include "mpi/p2p/send_buffer.h"
 #include "mpi/runtime/runtime.h"
@@ -16,13 +17,56 @@ void SendOperation::Start(const SendArguments& arguments, const Communicator& co
   transfer.peer = comm.group().JobRank(arguments.dest);
   transfer.envelope = comm.Outgoing(arguments.tag);
   transfer.data = loan.Begin(arguments.buffer, term, state.MustSendDefined(transfer.peer));
-  transfer.synchronous = arguments.mode == SendMode::kSynchronous;
+  transfer.synchronous = is_ordering_ = arguments.mode == SendMode::kSynchronous;
+  if constexpr (kChecked) {
+    check::Checker& checker = check::Checker::Get();
+    *transfer.label = checker.Stamp(
+        transfer.peer, check::Signature::Of(arguments.original != nullptr ? *arguments.original
+                                                                          : arguments.buffer));
+    transfer.synchronous = is_ordering_ || checker.synchronizes();
+  }
   if (arguments.mode == SendMode::kBuffered) {
-    state.service<SendBuffer>().Send(transfer.peer, transfer.envelope, transfer.data);
+    state.service<SendBuffer>().Send(transfer);
   } else {
     state.sender.Start(transfer);
   }
   state.PollNowAndThen();
+}
+
+void SendOperation::Deliver() {
+  loan.End();
+  if constexpr (kChecked) {
+    if (is_ordering_) check::Checker::Get().Acquire(transfer.peer_label->clock);
+  }
+}
+
+void SendOperation::DescribeWait(WaitState& state) const {
+  if (transfer.done) return;
+  state.needs.push_back({transfer.peer});
+  if (state.purpose.empty())
+    state.purpose = Cat("for rank ", transfer.peer, " to receive tag ", transfer.envelope.tag);
+}
+
+void DescribeWaitForMessage(WaitState& state, const pml::Envelope& pattern,
+                            const Communicator& comm) {
+  const std::span<const int> members = comm.group().members();
+  const auto senders =
+      pattern.source == MPI_ANY_SOURCE ? members : members.subspan(pattern.source, 1);
+  state.needs.emplace_back(senders.begin(), senders.end());
+  if (state.purpose.empty())
+    state.purpose = Cat("for a message ", pml::Describe(pattern), " on ", comm.Describe());
+}
+
+void ReceiveOperation::DescribeWait(WaitState& state, const Communicator& comm) const {
+  if (transfer.entry.link.is_linked()) DescribeWaitForMessage(state, transfer.pattern, comm);
+}
+
+void ReceiveOperation::Begin(const Buffer& buffer, Term term) {
+  transfer.buffer = loan.Begin(buffer, term);
+  if constexpr (kChecked) {
+    *unchecked_ = {current_call, buffer};
+    transfer.label->clock = check::Checker::Get().Release();
+  }
 }
 
 void ReceiveOperation::Start(const Buffer& buffer, int source, int tag, const Communicator& comm,
@@ -33,27 +77,50 @@ void ReceiveOperation::Start(const Buffer& buffer, int source, int tag, const Co
     return;
   }
   transfer.pattern = comm.Incoming(source, tag);
-  transfer.buffer = loan.Begin(buffer, term);
+  Begin(buffer, term);
   runtime().receiver.Start(transfer);
 }
 
 void ReceiveOperation::Start(const Buffer& buffer, std::unique_ptr<pml::Message> message,
                              Term term) {
-  transfer.buffer = loan.Begin(buffer, term);
+  Begin(buffer, term);
   runtime().receiver.Start(transfer, std::move(message));
+}
+
+Site ReceiveOperation::SenderSite() const {
+  if constexpr (kChecked)
+    return check::Checker::Get().sites.Lookup(transfer.sender, transfer.peer_label->facts.site);
+  return {};
+}
+
+void ReceiveOperation::DeliverSilently() {
+  [[maybe_unused]] const bool has_undefined = loan.End(transfer.received_size());
+  if constexpr (kChecked) {
+    const std::optional<Unchecked> unchecked = std::exchange(*unchecked_, std::nullopt);
+    if (!unchecked || transfer.cancelled) return;
+    check::Checker::Get().Acquire(transfer.peer_label->clock);
+    if (has_undefined) check::Checker::NoteUndefined(SenderSite());
+    if (transfer.is_truncated()) return;
+    const check::Signature& sent = transfer.peer_label->facts.signature;
+    const auto expected = check::Signature::Of(unchecked->buffer, transfer.message_size);
+    if (const auto severity = check::Mismatch(sent, expected)) {
+      check::ReportMismatch(
+          sent, expected, *severity,
+          {{"sent", SenderSite()}, {"received", memchecker::SiteOf(unchecked->posted)}});
+    }
+  }
 }
 
 void ReceiveOperation::Deliver(MPI_Status* status, ErrorScope* scope) {
   const pml::Envelope& matched = transfer.matched;
-  loan.End(transfer.received_size());
+  DeliverSilently();
   FillStatus(status, matched.source, matched.tag, transfer.received_size(), transfer.cancelled);
-  if (transfer.is_truncated()) {
-    throw Error(
-        MPI_ERR_TRUNCATE,
-        Cat("the message from rank ", matched.source, " with tag ", matched.tag, " has ",
-            transfer.message_size, " bytes, but the receive buffer holds ", transfer.buffer.size()),
-        scope);
-  }
+  if (!transfer.is_truncated()) return;
+  const Error error(MPI_ERR_TRUNCATE,
+                    Cat("the message ", pml::Describe(matched), " has ", transfer.message_size,
+                        " bytes, but the receive buffer holds ", transfer.buffer.size()),
+                    scope);
+  throw kChecked ? error.Explained("truncation", {"sent", SenderSite()}) : error;
 }
 
 }  // namespace limpid::mpi

@@ -18,6 +18,7 @@ struct SendArguments {
   int dest;
   int tag;
   SendMode mode;
+  const ConstBuffer* original = nullptr;  // If `buffer` is a packed copy.
 };
 
 class SendOperation {
@@ -25,10 +26,15 @@ class SendOperation {
   void Start(const SendArguments& arguments, const Communicator& comm, Term term);
 
   // Once the transfer is done.
-  void Deliver() { loan.End(); }
+  void Deliver();
+
+  void DescribeWait(WaitState& state) const;
 
   pml::Send transfer;
   [[no_unique_address]] LentInput loan;
+
+ private:
+  bool is_ordering_ = false;  // Whether its end tells that the receive has been posted.
 };
 
 class ReceiveOperation {
@@ -39,9 +45,28 @@ class ReceiveOperation {
   // Once the transfer is done. Raises MPI_ERR_TRUNCATE on `scope`.
   void Deliver(MPI_Status* status, ErrorScope* scope);
 
+  // The same, but with nobody to tell.
+  void DeliverSilently();
+
+  void DescribeWait(WaitState& state, const Communicator& comm) const;
+
   pml::Receive transfer;
   [[no_unique_address]] LentOutput loan;
+
+ private:
+  void Begin(const Buffer& buffer, Term term);
+  Site SenderSite() const;
+
+  struct Unchecked {
+    CallSite posted;
+    Buffer buffer;  // The user's, with its datatype.
+  };
+  [[no_unique_address]] CheckedOnly<std::optional<Unchecked>> unchecked_;
 };
+
+// Adds the wait for a message that matches `pattern`.
+void DescribeWaitForMessage(WaitState& state, const pml::Envelope& pattern,
+                            const Communicator& comm);
 
 // What MPI_Mprobe took out of the queue.
 class MatchedMessage : public Object {

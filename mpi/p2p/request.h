@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/finding.h"
 #include "mpi/object/error_handler.h"
 #include "mpi/object/handles.h"
 
@@ -30,6 +31,9 @@ class Request : public Object {
   // Tells the user of the end: gives buffers back, fills the status, and raises the operation's
   // error. MPI_Request_get_status may call it before the last time.
   virtual void Deliver(MPI_Status* status) = 0;
+
+  // Adds whom it needs, if it knows.
+  virtual void DescribeWait(WaitState& /*state*/) const {}
 
   virtual void Cancel() {}
 

@@ -27,7 +27,11 @@ void SendBuffer::Attach(Space space) {
 }
 
 SendBuffer::Space SendBuffer::Detach() {
-  WaitUntil([this] { return under_way_.empty(); });
+  WaitUntil([this] { return under_way_.empty(); },
+            [this](WaitState& state) {
+              state.purpose = "for buffered messages to be received";
+              state.needs.push_back({under_way_.front()->send.peer});
+            });
   attached_ = false;
   return std::exchange(space_, {});
 }
@@ -36,7 +40,8 @@ bool SendBuffer::HasRoomFor(Count size) const {
   return space_.address == MPI_BUFFER_AUTOMATIC || size <= space_.size - used_;
 }
 
-void SendBuffer::Send(int peer, const pml::Envelope& envelope, const ConstBuffer& data) {
+void SendBuffer::Send(const pml::Send& original) {
+  const ConstBuffer& data = original.data;
   if (!attached_) Raise(MPI_ERR_BUFFER, "no buffer is attached; call MPI_Buffer_attach first");
   while (!HasRoomFor(data.size())) {
     if (runtime().network.Poll() != 0) continue;
@@ -47,8 +52,9 @@ void SendBuffer::Send(int peer, const pml::Envelope& envelope, const ConstBuffer
   under_way_.PushBack(copy->link);
   used_ += data.size();
   data.Pack(0, copy->bytes.bytes());
-  copy->send.peer = peer;
-  copy->send.envelope = envelope;
+  copy->send.peer = original.peer;
+  copy->send.envelope = original.envelope;
+  copy->send.label = original.label;
   copy->send.data = ConstBuffer(copy->bytes.bytes());
   copy->send.observer = copy;
   runtime().sender.Start(copy->send);

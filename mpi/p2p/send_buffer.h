@@ -22,7 +22,8 @@ class SendBuffer final : public Service {
   // Waits until all messages have left.
   Space Detach();
 
-  void Send(int peer, const pml::Envelope& envelope, const ConstBuffer& data);
+  // Sends a copy of what `original` asks for.
+  void Send(const pml::Send& original);
 
  private:
   struct Copy;

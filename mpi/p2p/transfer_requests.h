@@ -34,6 +34,7 @@ class SendRequest final : public TransferRequest {
   void Start() override { operation_.Start(arguments_, comm(), Term::kPending); }
   bool IsDone() const override { return operation_.transfer.done; }
   void Deliver(MPI_Status* status) override;
+  void DescribeWait(WaitState& state) const override { operation_.DescribeWait(state); }
   void Cancel() override;
   void Abandon() override;
 
@@ -53,11 +54,12 @@ class ReceiveRequest final : public TransferRequest {
   }
   bool IsDone() const override { return operation_.transfer.done; }
   void Deliver(MPI_Status* status) override { operation_.Deliver(status, scope()); }
+  void DescribeWait(WaitState& state) const override { operation_.DescribeWait(state, comm()); }
   void Cancel() override;
   void Abandon() override { Outlive(operation_.transfer); }
 
  private:
-  void DeliverAbandoned() override { operation_.loan.End(operation_.transfer.received_size()); }
+  void DeliverAbandoned() override { operation_.DeliverSilently(); }
 
   const Buffer buffer_;
   const int source_;

@@ -7,6 +7,7 @@ limpid_library(
     visibility = ["//mpi:clients"],
     deps = [
         "//btl",
+        "//mpi/check",
         "//mpi/datatype",
     ],
 )

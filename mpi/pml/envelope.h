@@ -7,6 +7,10 @@ namespace limpid::mpi::pml {
 // Separates the traffic of communicators, and a communicator's collectives from its messages.
 using Context = uint64_t;
 
+// A communicator owns a few consecutive contexts, of which the first is for the user's messages.
+inline constexpr Context kContextsEach = 4;
+inline bool IsPointToPoint(Context context) { return context % kContextsEach == 0; }
+
 // What a receive matches on. In a receive's pattern, `source` and `tag` may be wildcards.
 struct Envelope {
   bool operator==(const Envelope&) const = default;

@@ -3,6 +3,7 @@
 #include <memory>
 #include <utility>
 
+#include "base/function_ref.h"
 #include "base/list.h"
 #include "mpi/pml/envelope.h"
 
@@ -31,6 +32,11 @@ class MatchTable {
   void Erase(Entry& entry) {
     entry.link.Unlink();
     --size_;
+  }
+
+  void ForEach(FunctionRef<void(const T&)> visit) const {
+    for (size_t i = 0; i < bucket_count_; ++i)
+      buckets_[i].ForEach([&](const Entry& entry) { visit(*entry.item); });
   }
 
   T* First(const Envelope& key) const {

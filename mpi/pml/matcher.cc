@@ -18,6 +18,12 @@ size_t Cost(const Message& message) { return sizeof message + message.storage.si
 
 }  // namespace
 
+std::string Describe(const Envelope& envelope) {
+  return Cat(
+      envelope.source == MPI_ANY_SOURCE ? "from any rank" : Cat("from rank ", envelope.source),
+      ", ", envelope.tag == MPI_ANY_TAG ? "any tag" : Cat("tag ", envelope.tag));
+}
+
 Matcher::~Matcher() {
   arrivals_.ForEach([&](Message& message) { Take(message); });
 }
@@ -67,6 +73,30 @@ Message* Matcher::FindMessage(int peer, uint32_t send_id) const {
   return arrivals_.Find([&](const Message& message) {
     return message.offer.peer == peer && message.offer.send_id == send_id;
   });
+}
+
+std::vector<std::string> Matcher::DescribeQueues() const {
+  constexpr int kMostOfEach = 8;
+  std::vector<std::string> lines;
+  int count = 0;
+  const auto add = [&](const char* what, const Envelope& envelope, Count size) {
+    if (IsPointToPoint(envelope.context) && ++count <= kMostOfEach) {
+      lines.push_back(Cat(what, " ", Describe(envelope), ", ", Plural(size, "byte")));
+    }
+  };
+  const auto add_rest = [&] {
+    if (count > kMostOfEach) lines.push_back(Cat("and ", count - kMostOfEach, " more"));
+    count = 0;
+  };
+  posted_.ForEach([&](const Receive& receive) {
+    add("posted receive", receive.pattern, receive.buffer.size());
+  });
+  add_rest();
+  ForEachMessage([&](const Message& message) {
+    add("unreceived message", message.offer.envelope, message.offer.size);
+  });
+  add_rest();
+  return lines;
 }
 
 std::unique_ptr<Message> Matcher::Take(Message& message) {

@@ -6,6 +6,9 @@
 
 namespace limpid::mpi::pml {
 
+// "from rank 1, tag 5".
+std::string Describe(const Envelope& envelope);
+
 // The posted receives and the unexpected messages of all communicators, matched in MPI's order.
 class Matcher : Pinned {
  public:
@@ -21,6 +24,11 @@ class Matcher : Pinned {
   Message* FindMessage(const Envelope& pattern) const { return unexpected_.First(pattern); }
   Message* FindMessage(int peer, uint32_t send_id) const;
   std::unique_ptr<Message> Take(Message& message);
+
+  void ForEachMessage(FunctionRef<void(const Message&)> visit) const { arrivals_.ForEach(visit); }
+
+  // The user's first few posted receives and unexpected messages, a line each.
+  std::vector<std::string> DescribeQueues() const;
 
   size_t unexpected_bytes() const { return unexpected_bytes_; }
 

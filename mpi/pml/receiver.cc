@@ -6,6 +6,33 @@
 #include "mpi/pml/wire.h"
 
 namespace limpid::mpi::pml {
+namespace {
+
+Offer ReadOffer(int source, btl::Tag tag, btl::Reader& reader) {
+  const wire::Offer header = tag == wire::kEager ? wire::Offer{reader.Read<Envelope>(), 0, 0, 0}
+                                                 : reader.Read<wire::Offer>();
+  if (header.size < 0) Fail("rank ", source, " offered a message of negative size");
+  Offer offer{source,
+              header.envelope,
+              header.size,
+              static_cast<uint32_t>(header.send_id),
+              header.address,
+              {},
+              {}};
+  offer.label.Read(reader);
+  offer.payload = reader.rest();
+  if (tag == wire::kEager) offer.size = std::ssize(offer.payload);
+  return offer;
+}
+
+template <class Header>
+void Answer(btl::Endpoint& endpoint, btl::Tag tag, const Header& header,
+            const check::OptionalLabel& label) {
+  endpoint.Send(tag, sizeof header + label.wire_size(),
+                [&](std::byte* to) { label.Write(btl::WriteHeader(to, header)); });
+}
+
+}  // namespace
 
 Receiver::Receiver(btl::Network& network, const Parameters& parameters, int job_size)
     : network_(network),
@@ -52,18 +79,13 @@ std::unique_ptr<Message> Receiver::Claim(Message& message) {
 
 void Receiver::OnFragment(int source, btl::Tag tag, ConstBytes fragment) {
   btl::Reader reader(fragment);
-  if (tag == wire::kEager) {
-    const auto envelope = reader.Read<Envelope>();
-    OnOffer({source, envelope, std::ssize(reader.rest()), 0, 0, reader.rest()});
-  } else if (tag == wire::kData) {
+  if (tag == wire::kData) {
     OnData(reader);
-  } else if (tag == wire::kOffer) {
-    const auto offer = reader.Read<wire::Offer>();
-    if (offer.size < 0) Fail("rank ", source, " offered a message of negative size");
-    OnOffer({source, offer.envelope, offer.size, static_cast<uint32_t>(offer.send_id),
-             offer.address, reader.rest()});
+  } else if (tag != wire::kCancel) {
+    OnOffer(ReadOffer(source, tag, reader));
   } else if (Message* message = matcher_.FindMessage(source, reader.Read<uint32_t>())) {
-    network_.endpoint(source).Send(wire::kDone, wire::Done{Claim(*message)->offer.send_id, 1});
+    Answer(network_.endpoint(source), wire::kDone, wire::Done{Claim(*message)->offer.send_id, 1},
+           {});
   }
 }
 
@@ -96,6 +118,8 @@ void Receiver::OnData(btl::Reader& reader) {
 
 void Receiver::Accept(Receive& receive, const Offer& offer) {
   receive.matched = offer.envelope;
+  receive.sender = offer.peer;
+  receive.peer_label = offer.label;
   receive.message_size = offer.size;
   receive.to_move = std::min(offer.size, receive.buffer.size());
   if (receive.to_move <= std::ssize(offer.payload)) {
@@ -103,12 +127,12 @@ void Receiver::Accept(Receive& receive, const Offer& offer) {
   } else if (!TryCopyFromSender(receive, offer)) {
     receive.moved = 0;
     receive.id = streaming_.Insert(&receive);
-    network_.endpoint(offer.peer)
-        .Send(wire::kClearToSend, wire::ClearToSend{offer.send_id, receive.id, receive.to_move});
+    Answer(network_.endpoint(offer.peer), wire::kClearToSend,
+           wire::ClearToSend{offer.send_id, receive.id, receive.to_move}, receive.label);
     return;
   }
   if (offer.send_id != 0) {
-    network_.endpoint(offer.peer).Send(wire::kDone, wire::Done{offer.send_id, 0});
+    Answer(network_.endpoint(offer.peer), wire::kDone, wire::Done{offer.send_id, 0}, receive.label);
   }
   receive.Finish();
 }

@@ -26,6 +26,8 @@ class Receiver final : btl::Listener {
 
   Message* Peek(const Envelope& pattern) const { return matcher_.FindMessage(pattern); }
 
+  const Matcher& matcher() const { return matcher_; }
+
   // Hides a message that Peek returned from all other receives.
   std::unique_ptr<Message> Claim(Message& message);
 

@@ -16,7 +16,7 @@ Sender::Sender(btl::Network& network, const Parameters& parameters, int job_size
 void Sender::Start(Send& send) {
   send.done = send.cancelled = false;
   send.receive_id = 0;
-  if (!send.synchronous && TrySendEagerly(send.peer, send.envelope, send.data)) {
+  if (!send.synchronous && TrySendEagerly(send.peer, send.envelope, send.data, send.label)) {
     send.Finish();
   } else {
     Enqueue(send);
@@ -33,11 +33,12 @@ void Sender::Cancel(Send& send) {
   }
 }
 
-bool Sender::TransmitEager(int peer, const Envelope& envelope, const ConstBuffer& data) {
+bool Sender::TransmitEager(int peer, const Envelope& envelope, const ConstBuffer& data,
+                           const check::OptionalLabel& label) {
   const auto size = static_cast<size_t>(data.size());
-  return network_.endpoint(peer).TrySend(wire::kEager, sizeof envelope + size, [&](std::byte* to) {
-    data.Pack(0, {btl::WriteHeader(to, envelope), size});
-  });
+  return network_.endpoint(peer).TrySend(
+      wire::kEager, sizeof envelope + label.wire_size() + size,
+      [&](std::byte* to) { data.Pack(0, {label.Write(btl::WriteHeader(to, envelope)), size}); });
 }
 
 bool Sender::TransmitOffer(Send& send) {
@@ -48,8 +49,9 @@ bool Sender::TransmitOffer(Send& send) {
   const wire::Offer offer{send.envelope, data.size(),
                           data.is_contiguous() ? AddressOf(data.Span().data()) : 0, send.id};
   return network_.endpoint(send.peer).TrySend(
-      wire::kOffer, sizeof offer + payload,
-      [&](std::byte* to) { data.Pack(0, {btl::WriteHeader(to, offer), payload}); });
+      wire::kOffer, sizeof offer + send.label.wire_size() + payload, [&](std::byte* to) {
+        data.Pack(0, {send.label.Write(btl::WriteHeader(to, offer)), payload});
+      });
 }
 
 bool Sender::TransmitData(Send& send) {
@@ -80,7 +82,7 @@ int Sender::Advance(Peer& peer) {
       if (!TransmitOffer(send)) break;
       send.link.Unlink();
     } else {
-      if (!TransmitEager(send.peer, send.envelope, send.data)) break;
+      if (!TransmitEager(send.peer, send.envelope, send.data, send.label)) break;
       Finish(send);
     }
   }
@@ -113,6 +115,7 @@ void Sender::OnFragment(int source, btl::Tag tag, ConstBytes fragment) {
   } else if (tag == wire::kDone) {
     const auto done = reader.Read<wire::Done>();
     Send& send = Lookup(source, done.send_id);
+    send.peer_label.Read(reader);
     send.cancelled = done.was_cancelled != 0;
     Finish(send);
   } else {
@@ -121,6 +124,7 @@ void Sender::OnFragment(int source, btl::Tag tag, ConstBytes fragment) {
     if (clear.size <= 0 || clear.size > send.data.size() || clear.receive_id == 0) {
       Fail("rank ", source, " asked for ", clear.size, " bytes of a message of ", send.data.size());
     }
+    send.peer_label.Read(reader);
     send.receive_id = clear.receive_id;
     send.moved = 0;
     send.to_move = clear.size;

@@ -16,9 +16,10 @@ class Sender final : btl::Listener {
   Sender(btl::Network& network, const Parameters& parameters, int job_size);
 
   // Sends a small standard-mode message with no state at all, if it can leave now.
-  bool TrySendEagerly(int peer, const Envelope& envelope, const ConstBuffer& data) {
+  bool TrySendEagerly(int peer, const Envelope& envelope, const ConstBuffer& data,
+                      const check::OptionalLabel& label = {}) {
     return data.size() <= eager_limit_ && peers_[peer].waiting.empty() && !peers_[peer].throttled &&
-           TransmitEager(peer, envelope, data);
+           TransmitEager(peer, envelope, data, label);
   }
 
   void Start(Send& send);
@@ -33,7 +34,8 @@ class Sender final : btl::Listener {
     Link<Peer> link{this};
   };
 
-  bool TransmitEager(int peer, const Envelope& envelope, const ConstBuffer& data);
+  bool TransmitEager(int peer, const Envelope& envelope, const ConstBuffer& data,
+                     const check::OptionalLabel& label);
   bool TransmitOffer(Send& send);
   bool TransmitData(Send& send);
   int Advance(Peer& peer);

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "base/list.h"
+#include "mpi/check/label.h"
 #include "mpi/datatype/buffer.h"
 #include "mpi/pml/envelope.h"
 #include "mpi/pml/match_table.h"
@@ -30,6 +31,10 @@ struct Transfer : Pinned {
   bool done = false;
   bool cancelled = false;
   Observer* observer = nullptr;
+
+  // A send's label goes with the message, and a receive's with the answer to an offer.
+  [[no_unique_address]] check::OptionalLabel label;
+  [[no_unique_address]] check::OptionalLabel peer_label;
 
   // The protocol's own.
   uint32_t id = 0;  // Nonzero while the peer may name it.
@@ -59,6 +64,7 @@ struct Receive : Transfer {
 
   // The result.
   Envelope matched{};
+  int sender = 0;  // A rank of the job.
   Count message_size = 0;
 
   // The protocol's own.
@@ -74,6 +80,7 @@ struct Offer {
   uint32_t send_id = 0;  // Nonzero if the sender waits for an answer.
   Address address = 0;   // Of the data in the sender, if it is contiguous.
   ConstBytes payload;    // All of the data, or none.
+  [[no_unique_address]] check::OptionalLabel label;
 };
 
 // A message that came before its receive.

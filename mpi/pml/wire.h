@@ -3,10 +3,12 @@
 #include <cstdint>
 
 #include "btl/transport.h"
+#include "mpi/check/label.h"
 #include "mpi/pml/envelope.h"
 
 // A small message is one kEager fragment. Any other starts with kOffer; once it is matched, the
 // receiver either has the data or copies it, and says kDone, or asks for it with kClearToSend.
+// In the debug build, a Label follows the header of each of these but kData.
 namespace limpid::mpi::pml::wire {
 
 inline constexpr btl::Tag kEager = 1;  // An Envelope, then the data.
@@ -25,7 +27,11 @@ struct Offer {
   uint64_t address;
   uint64_t send_id;
 };
-static_assert(sizeof(Offer) + kMaxPayload <= btl::kMaxFragmentSize);
+inline constexpr size_t kMaxLabel =
+    kChecked ? sizeof(check::Label::Facts) +
+                   (1 + check::VectorClock::kMaxRanks) * sizeof(check::VectorClock::Time)
+             : 0;
+static_assert(sizeof(Offer) + kMaxLabel + kMaxPayload <= btl::kMaxFragmentSize);
 
 struct ClearToSend {
   uint32_t send_id;

@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "base/launch_protocol.h"
-#include "memchecker/finding.h"
+#include "memchecker/reporting.h"
 
 namespace limpid::mpi {
 
@@ -16,7 +16,10 @@ Runtime::Runtime()
       sender(network, parameters, job.size()),
       receiver(network, parameters, job.size()),
       strict_(parameters.IsTrue(Parameter::kStrictDefinedness)) {
-  if constexpr (kChecked) memchecker::SetReportingRank(job.rank());
+  if constexpr (kChecked) {
+    memchecker::StartReporting(job);
+    checker_->emplace(network, job, parameters);
+  }
 }
 
 void Runtime::StopServices() {
@@ -24,6 +27,7 @@ void Runtime::StopServices() {
 }
 
 void AbortJob(int code) {
+  if constexpr (kChecked) memchecker::StopReporting();
   if (Runtime::instance != nullptr) runtime().job.Abort(code);
   std::fflush(nullptr);
   _exit(ExitStatusFor(code));

@@ -10,6 +10,7 @@
 #include "base/parameters.h"
 #include "btl/network.h"
 #include "btl/progress.h"
+#include "mpi/check/checker.h"
 #include "mpi/pml/receiver.h"
 #include "mpi/pml/sender.h"
 
@@ -67,6 +68,7 @@ class Runtime : Pinned {
     return static_cast<T*>(services_.emplace_back(std::move(service)).get());
   }
 
+  [[no_unique_address]] CheckedOnly<std::optional<check::Checker>> checker_;
   const bool strict_;
   unsigned calls_ = 0;
   std::vector<std::unique_ptr<Service>> services_;
@@ -74,9 +76,23 @@ class Runtime : Pinned {
 
 inline Runtime& runtime() { return *Runtime::instance; }
 
+// Debug build only.
+void WaitAndTellLauncher(FunctionRef<bool()> done, FunctionRef<void(WaitState&)> describe);
+
+// In the debug build, `describe` tells the launcher what a long wait is for. It finds deadlocks
+// only among the waits that name whom they need.
+template <class Done, class Describe>
+void WaitUntil(const Done& done, const Describe& describe) {
+  if constexpr (kChecked) {
+    if (!done()) WaitAndTellLauncher(done, describe);
+  } else {
+    runtime().progress.WaitUntil(done);
+  }
+}
+
 template <class Done>
 void WaitUntil(const Done& done) {
-  runtime().progress.WaitUntil(done);
+  WaitUntil(done, [](WaitState&) {});
 }
 
 // Ends the whole job with `code`. Works at any time.

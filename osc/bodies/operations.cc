@@ -1,5 +1,6 @@
 #include <array>
 
+#include "memchecker/reporting.h"
 #include "mpi/api/arguments.h"
 #include "mpi/api/one_sided.h"
 #include "mpi/coll/kernel.h"
@@ -23,6 +24,7 @@ struct TargetArguments {
   MPI_Aint disp;
   Count count;
   Datatype& type;
+  bool has_request = false;
 };
 
 // An access that has been handed to the engine.
@@ -95,7 +97,8 @@ void RequireSameElements(const ConstBuffer& buffer, const char* name, const Data
 }
 
 // `loans` may already hold the expected value of a compare-and-swap.
-Issued Issue(Window& win, Access access, Ref<AccessLoans> loans = {}) {
+Issued Issue(Window& win, Access access, [[maybe_unused]] bool has_request,
+             Ref<AccessLoans> loans = {}) {
   win.epochs.NoteAccess(access.rank);
   runtime().network.Poll();
   if (access.size == 0) return {};
@@ -107,10 +110,20 @@ Issued Issue(Window& win, Access access, Ref<AccessLoans> loans = {}) {
       access.operand = loans->operand.Begin(access.operand, Term::kPending, must_be_defined);
     }
     access.result = loans->result.Begin(access.result, Term::kPending);
+    const int target = win.comm().group().JobRank(access.rank);
+    const bool is_atomic = access.effect.kind >= Effect::Kind::kAccumulate;
+    *access.annotation = {
+        check::Checker::Get().sites.Export(target), win.epochs.fences(),
+        static_cast<uint16_t>(is_atomic ? access.target.type().map().element->size() : 1),
+        win.epochs.ModeFor(access.rank), has_request};
+    if (access.annotation->mode != osc::Annotation::Mode::kActive) win.NotePassiveStep();
+    if (access.effect.fetches != 0)
+      loans->source = {target, current_call.function, memchecker::Here().code};
   }
   const osc::Engine::Ticket ticket = win.engine().Issue(access);
   if constexpr (kChecked) {
     loans->result_size = access.effect.fetches != 0 ? access.size : 0;
+    if (has_request) check::Checker::Get().Tick();
     win.Hold(access.rank, *loans);
   }
   return {access.rank, ticket, std::move(loans)};
@@ -120,16 +133,20 @@ Issued IssuePut(const ConstBuffer& origin, const TargetArguments& where, Window&
   if (where.rank == MPI_PROC_NULL) return {};
   const Buffer target = Locate(where, win);
   RequireRoom(origin, "origin", target, "target");
-  return Issue(win, {{.kind = Effect::Kind::kPut}, where.rank, target, origin.size(), origin, {}});
+  if constexpr (kChecked) check::RequireMatch(origin, "origin", target, "target");
+  return Issue(win, {{.kind = Effect::Kind::kPut}, where.rank, target, origin.size(), origin, {}},
+               where.has_request);
 }
 
 Issued IssueGet(const Buffer& origin, const TargetArguments& where, Window& win) {
   if (where.rank == MPI_PROC_NULL) return {};
   const Buffer target = Locate(where, win);
   RequireRoom(target, "target", origin, "origin");
+  if constexpr (kChecked) check::RequireMatch(target, "target", origin, "origin");
   return Issue(
       win,
-      {{.kind = Effect::Kind::kGet, .fetches = 1}, where.rank, target, target.size(), {}, origin});
+      {{.kind = Effect::Kind::kGet, .fetches = 1}, where.rank, target, target.size(), {}, origin},
+      where.has_request);
 }
 
 // `result` is null if the operation does not fetch.
@@ -159,7 +176,7 @@ Issued IssueAccumulate(const ConstBuffer& origin, const Buffer* result,
     if (op.code != OpCode::kNoOp && op.code != OpCode::kReplace) Kernel::For(op, where.type);
     access.effect.primitive = element->primitive();
   }
-  return Issue(win, access);
+  return Issue(win, access, where.has_request);
 }
 
 Issued IssueGetAccumulate(const BufferArgument& origin, const Buffer& result,
@@ -177,7 +194,7 @@ void Put(const ConstBuffer& origin, int rank, MPI_Aint disp, Count count, Dataty
 
 void Rput(const ConstBuffer& origin, int rank, MPI_Aint disp, Count count, Datatype& type,
           Window& win, MPI_Request& request) {
-  request = RequestFor(win, IssuePut(origin, {rank, disp, count, type}, win));
+  request = RequestFor(win, IssuePut(origin, {rank, disp, count, type, true}, win));
 }
 
 void Get(const Buffer& origin, int rank, MPI_Aint disp, Count count, Datatype& type, Window& win) {
@@ -186,7 +203,7 @@ void Get(const Buffer& origin, int rank, MPI_Aint disp, Count count, Datatype& t
 
 void Rget(const Buffer& origin, int rank, MPI_Aint disp, Count count, Datatype& type, Window& win,
           MPI_Request& request) {
-  request = RequestFor(win, IssueGet(origin, {rank, disp, count, type}, win));
+  request = RequestFor(win, IssueGet(origin, {rank, disp, count, type, true}, win));
 }
 
 void Accumulate(const ConstBuffer& origin, int rank, MPI_Aint disp, Count count, Datatype& type,
@@ -196,7 +213,8 @@ void Accumulate(const ConstBuffer& origin, int rank, MPI_Aint disp, Count count,
 
 void Raccumulate(const ConstBuffer& origin, int rank, MPI_Aint disp, Count count, Datatype& type,
                  Op& op, Window& win, MPI_Request& request) {
-  request = RequestFor(win, IssueAccumulate(origin, nullptr, {rank, disp, count, type}, op, win));
+  request =
+      RequestFor(win, IssueAccumulate(origin, nullptr, {rank, disp, count, type, true}, op, win));
 }
 
 void Get_accumulate(const BufferArgument& origin, const Buffer& result, int rank, MPI_Aint disp,
@@ -206,7 +224,8 @@ void Get_accumulate(const BufferArgument& origin, const Buffer& result, int rank
 
 void Rget_accumulate(const BufferArgument& origin, const Buffer& result, int rank, MPI_Aint disp,
                      Count count, Datatype& type, Op& op, Window& win, MPI_Request& request) {
-  request = RequestFor(win, IssueGetAccumulate(origin, result, {rank, disp, count, type}, op, win));
+  request =
+      RequestFor(win, IssueGetAccumulate(origin, result, {rank, disp, count, type, true}, op, win));
 }
 
 void Fetch_and_op(const BufferArgument& origin, const Buffer& result, int rank, MPI_Aint disp,
@@ -242,13 +261,13 @@ void Compare_and_swap(const ConstBuffer& origin, const ConstBuffer& compare, con
   expected.Pack(0, operand.last(type.size()));
   if (memchecker::Tracking()) memchecker::RequireDefinedArgument(operand.last(type.size()));
   Issue(win,
-        {{.kind = Effect::Kind::kCompareAndSwap, .fetches = 1},
+        {{.kind = Effect::Kind::kCompareAndSwap, .primitive = type.primitive(), .fetches = 1},
          rank,
          target,
          type.size(),
          ConstBuffer(operand),
          result},
-        std::move(loans));
+        false, std::move(loans));
 }
 
 }  // namespace limpid::api

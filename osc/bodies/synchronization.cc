@@ -1,3 +1,4 @@
+#include "memchecker/reporting.h"
 #include "mpi/api/one_sided.h"
 #include "mpi/coll/internal.h"
 #include "mpi/runtime/runtime.h"
@@ -46,8 +47,9 @@ void CompleteAndNotify(Window& win, FunctionRef<void()> notify) {
 
 void Unlock(Window& win, RankSpan targets, osc::Epochs::Lock lock) {
   win.CompleteLocally(targets);  // A result may land in this rank's window, under the same lock.
+  win.NotePassiveStep();
   for (int target = targets.begin; lock.is_taken && target < targets.end; ++target) {
-    win.engine().ReleaseLock(target, lock.type);
+    win.ReleaseLock(target, lock.type);
   }
   win.CompleteRemotely(targets);
   win.SyncMemory();
@@ -58,14 +60,30 @@ void Unlock(Window& win, RankSpan targets, osc::Epochs::Lock lock) {
 void Win_fence(int assertions, Window& win) {
   RequireOnly(assertions,
               MPI_MODE_NOSTORE | MPI_MODE_NOPUT | MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED);
+  if constexpr (kChecked) {
+    if ((assertions & MPI_MODE_NOPRECEDE) != 0 && win.epochs.has_fenced_accesses()) {
+      memchecker::Report({"false-assertion",
+                          "MPI_MODE_NOPRECEDE was given, but this fence completes operations",
+                          {{"asserted", memchecker::Here()}},
+                          "Leave the assertion out."});
+    }
+  }
   win.epochs.Fence((assertions & MPI_MODE_NOSUCCEED) == 0);
-  CompleteAndNotify(win, [&] { coll::Synchronize(win.comm()); });
+  win.Check([&](auto& checker) { checker.BeforeFence(assertions); });
+  CompleteAndNotify(win, [&] {
+    win.Check(
+        [](auto& checker) { checker.FindStores(); });  // Results may have landed in the window.
+    coll::Synchronize(win.comm(),
+                      {.assertions = assertions & (MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED)});
+    win.Check([](auto& checker) { checker.AfterFence(); });
+  });
 }
 
 void Win_post(Group& group, int assertions, Window& win) {
   RequireOnly(assertions, MPI_MODE_NOCHECK | MPI_MODE_NOSTORE | MPI_MODE_NOPUT);
   const std::vector<int> origins = RanksInWindow(group, win);
   win.epochs.Post();
+  win.Check([&](auto& checker) { checker.OnPost(assertions); });
   win.exposure_signals.Expect(Signals::Kind::kCompleted, origins);
   if (MustCheck(assertions)) win.exposure_signals.Send(Signals::Kind::kPosted, origins);
   win.SyncMemory();
@@ -77,7 +95,7 @@ void Win_start(Group& group, int assertions, Window& win) {
   win.epochs.Start(targets);
   Signals signals(win.comm());
   if (MustCheck(assertions)) signals.Expect(Signals::Kind::kPosted, targets);
-  WaitUntil([&] { return signals.AreDone(); });
+  signals.Wait("for its targets to call MPI_Win_post");
   win.SyncMemory();
 }
 
@@ -86,13 +104,15 @@ void Win_complete(Window& win) {
   CompleteAndNotify(win, [&] {
     Signals signals(win.comm());
     signals.Send(Signals::Kind::kCompleted, targets);
-    WaitUntil([&] { return signals.AreDone(); });
+    signals.Wait("to tell its targets");
   });
 }
 
 void Win_wait(Window& win) {
   win.epochs.RequireExposed();
-  WaitUntil([&] { return win.exposure_signals.AreDone(); });
+  win.Check([](auto& checker) { checker.FindStores(); });
+  win.exposure_signals.Wait("for its origins to call MPI_Win_complete");
+  win.Check([](auto& checker) { checker.AfterWait(); });
   win.epochs.EndExposure();
   win.SyncMemory();
 }
@@ -100,6 +120,7 @@ void Win_wait(Window& win) {
 void Win_test(Window& win, int& flag) {
   win.epochs.RequireExposed();
   runtime().progress.PollPolitely();
+  win.Check([](auto& checker) { checker.FindStores(); });
   flag = win.exposure_signals.AreDone();
   if (flag != 0) Win_wait(win);
 }
@@ -158,6 +179,7 @@ void Win_flush_local_all(Window& win) {
 }
 
 void Win_sync(Window& win) {
+  win.NotePassiveStep();
   std::atomic_thread_fence(std::memory_order_seq_cst);
   win.SyncMemory();
 }

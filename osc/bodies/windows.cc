@@ -60,11 +60,13 @@ void Win_attach(Window& win, void* base, MPI_Aint size) {
   RequireDynamic(win);
   RequireMemory(base, size);
   win.memory.Attach(AddressOf(base), size);
+  win.Check([&](auto& checker) { checker.WatchLifetime(BytesAt(AddressOf(base), size)); });
 }
 
 void Win_detach(Window& win, const void* base) {
   RequireDynamic(win);
   win.memory.Detach(AddressOf(base));
+  win.Check([&](auto& checker) { checker.StopWatching(AddressOf(base)); });
 }
 
 void Win_shared_query(Window& win, int rank, MPI_Aint& size, IntegerOut disp_unit, void*& baseptr) {
@@ -84,6 +86,7 @@ void Win_shared_query(Window& win, int rank, MPI_Aint& size, IntegerOut disp_uni
 void Win_free(MPI_Win& win) {
   auto& window = Resolve<Window>(win, "win");
   window.epochs.RequireAllClosed();
+  window.Check([](auto& checker) { checker.CheckLifetimes(Finding::Severity::kWarning); });
   window.attributes.DeleteAll();
   coll::Synchronize(window.comm());
   Withdraw(window, win);
@@ -120,7 +123,7 @@ void Win_get_errhandler(Window& win, MPI_Errhandler& errhandler) {
 }
 
 void Win_call_errhandler(Window& win, int errorcode) {
-  HandleError(&win, errorcode, "the program raised an error");
+  HandleError(&win, {errorcode, "the program raised an error"});
 }
 
 void Win_create_keyval(MPI_Win_copy_attr_function* win_copy_attr_fn,

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "btl/endpoint.h"
+#include "mpi/check/vector_clock.h"
 #include "osc/frag/wire.h"
 
 namespace limpid::osc {
@@ -18,6 +19,11 @@ struct Channel {
 
   void Send(btl::Tag tag) const { endpoint.Send(tag, header); }
 
+  void SendClock(const mpi::check::VectorClock& clock) const {
+    Send(wire::kTargetClock, clock.wire_size(), [&](Bytes to) { clock.Write(to.data()); });
+  }
+
+  int peer;  // A rank of the job.
   btl::Endpoint& endpoint;
   wire::Header header;
 };

@@ -7,7 +7,8 @@
 namespace limpid::osc {
 
 FragmentRouter::FragmentRouter(btl::Network& network) {
-  for (const btl::Tag tag : {wire::kRecords, wire::kReply, wire::kRejected, wire::kGranted}) {
+  for (const btl::Tag tag :
+       {wire::kRecords, wire::kReply, wire::kRejected, wire::kGranted, wire::kTargetClock}) {
     network.Listen(tag, this);
   }
 }
@@ -22,7 +23,10 @@ void FragmentRouter::OnFragment(int source, btl::Tag tag, ConstBytes fragment) {
 
 FragmentEngine::FragmentEngine(FragmentRouter& router, const mpi::Group& group, Address base,
                                const Regions& regions)
-    : router_(router), group_(group), id_(router.engines.Insert(this)), target_(base, regions) {}
+    : router_(router),
+      group_(group),
+      id_(router.engines.Insert(this)),
+      target_(group.JobRank(group.rank()), base, regions) {}
 
 Engine::Ticket FragmentEngine::Issue(const Access& access) {
   Outbox& outbox = OutboxFor(access.rank);
@@ -46,15 +50,20 @@ bool FragmentEngine::IsLocallyComplete(int target, Ticket ticket) const {
 }
 
 void FragmentEngine::CompleteLocally(RankSpan targets) {
+  ForEachOutbox(targets, [](int, Outbox& outbox) { outbox.AddCompletion(true); });
   Push(targets);
-  ForEachOutbox(targets, [](int, const Outbox& outbox) {
+  ForEachOutbox(targets, [](int, Outbox& outbox) {
+    outbox.Push();  // Other threads may have added to it during the last wait.
     const Ticket due = outbox.replies_due();
     mpi::WaitUntil([&] { return outbox.HasReceived(due); });
   });
 }
 
 void FragmentEngine::CompleteRemotely(RankSpan targets) {
-  ForEachOutbox(targets, [](int, Outbox& outbox) { outbox.AskForConfirmation(); });
+  ForEachOutbox(targets, [](int, Outbox& outbox) {
+    outbox.AddCompletion(false);
+    outbox.AskForConfirmation();
+  });
   CompleteLocally(targets);
   ForEachOutbox(targets, [](int target, Outbox& outbox) {
     if (std::exchange(outbox.rejected, false)) RaiseNotAttached(target);
@@ -85,13 +94,21 @@ void FragmentEngine::OnFragment(int source, int sender, btl::Tag tag, btl::Reade
     case wire::kRejected:
       OutboxFor(sender).rejected = true;
       break;
+    case wire::kTargetClock:
+      if constexpr (kChecked) {
+        mpi::check::VectorClock clock;
+        clock.Read(reader);
+        mpi::check::Checker::Get().Acquire(clock);
+      }
+      break;
     default:
       OutboxFor(sender).lock_granted = true;
   }
 }
 
 Channel FragmentEngine::ChannelTo(int rank) const {
-  return {mpi::runtime().network.endpoint(group_.JobRank(rank)), {peer_ids_[rank], group_.rank()}};
+  const int peer = group_.JobRank(rank);
+  return {peer, mpi::runtime().network.endpoint(peer), {peer_ids_[rank], group_.rank()}};
 }
 
 Outbox& FragmentEngine::OutboxFor(int target) {

@@ -48,6 +48,8 @@ class FragmentEngine final : public Engine {
   void InsistOnLock(int target) override;
   void ReleaseLock(int target, LockType /*type*/) override { OutboxFor(target).AddUnlock(); }
 
+  WindowChecker* checker() override { return target_.checker(); }
+
   void OnFragment(int source, int sender, btl::Tag tag, btl::Reader& reader);
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "mpi/check/checker.h"
 #include "mpi/datatype/layout_description.h"
 
 namespace limpid::osc {
@@ -30,8 +31,14 @@ void Outbox::AddAccess(const Access& access, Count offset, size_t size) {
     piece.offset = offset;
   }
   const size_t operand_size = access.effect.OperandSize(size);
+  AddClock();
+  const size_t size_of_headers = sizeof piece + (kChecked ? sizeof(Annotation) : 0);
   std::byte* operand =
-      btl::WriteHeader(Append(wire::Record::kAccess, sizeof piece + operand_size), piece);
+      btl::WriteHeader(Append(wire::Record::kAccess, size_of_headers + operand_size), piece);
+  if constexpr (kChecked) {
+    operand = btl::WriteHeader(operand, *access.annotation);
+    told_->has_open[access.effect.fetches] = true;
+  }
   if (operand_size != 0) access.operand.Pack(offset, {operand, operand_size});
   unconfirmed_ = true;
   if (access.effect.fetches != 0)
@@ -43,7 +50,31 @@ void Outbox::AddLock(LockType type) {
   btl::WriteHeader(Append(wire::Record::kLock, sizeof type), type);
 }
 
+void Outbox::AddClock() {
+  if constexpr (kChecked) {
+    const mpi::check::VectorClock& clock = mpi::check::Checker::Get().clock();
+    if (told_->clock == clock) return;
+    told_->clock = clock;
+    clock.Write(Append(wire::Record::kClock, clock.wire_size()));
+  }
+}
+
+void Outbox::AddCompletion([[maybe_unused]] bool of_fetches_only) {
+  if constexpr (kChecked) {
+    std::array<bool, 2>& has_open = told_->has_open;
+    if (!has_open[1] && (of_fetches_only || !has_open[0])) return;
+    has_open = {of_fetches_only && has_open[0], false};
+    mpi::check::Checker::Get().Tick();
+    AddClock();
+    Append(of_fetches_only ? wire::Record::kFetchesCompleted : wire::Record::kCompleted, 0);
+    unconfirmed_ = true;
+    AskForConfirmation();  // Whoever learns of the completion must find the target knowing it.
+  }
+}
+
 void Outbox::AddUnlock() {
+  AddCompletion(false);
+  AddClock();
   Append(wire::Record::kUnlock, 0);
   unconfirmed_ = true;
 }

@@ -4,6 +4,14 @@
 
 namespace limpid::osc {
 
+Target::Target([[maybe_unused]] int own_rank, Address base, const Regions& regions)
+    : base_(base), regions_(regions) {
+  if constexpr (kChecked) {
+    *checker_ = std::make_unique<WindowChecker>(
+        own_rank, BytesAt(base, regions.all().empty() ? 0 : regions.all()[0].size));
+  }
+}
+
 void Target::OnRecords(int origin_rank, const Channel& channel, btl::Reader& reader) {
   Origin& origin = origins_.try_emplace(origin_rank, channel).first->second;
   while (!reader.empty()) {
@@ -31,13 +39,16 @@ void Target::OnRecords(int origin_rank, const Channel& channel, btl::Reader& rea
         OnUnlock(origin);
         break;
       default:
-        Fail("an origin sent the unknown record ", static_cast<int>(record));
+        if (!OnCheckerRecord(record, origin, reader))
+          Fail("an origin sent the unknown record ", static_cast<int>(record));
     }
   }
 }
 
 void Target::OnAccess(Origin& origin, btl::Reader& reader) {
   const auto access = reader.Read<wire::Access>();
+  [[maybe_unused]] const Annotation annotation =
+      kChecked ? reader.Read<Annotation>() : Annotation();
   const Effect& effect = access.effect;
   const Buffer memory = Locate(origin, access);
   if (effect.kind > Effect::Kind::kCompareAndSwap || access.size == 0 || access.size > kMaxChunk ||
@@ -45,20 +56,47 @@ void Target::OnAccess(Origin& origin, btl::Reader& reader) {
     Fail("an origin sent a malformed access");
   }
   const ConstBytes operand = reader.Take(effect.OperandSize(access.size));
-  if (!regions_.Cover(memory, access.offset, access.size)) {
+  const auto apply = [&] {
+    if (effect.fetches == 0) {
+      effect.Apply(memory, access.offset, access.size, operand);
+      return;
+    }
+    // The reply confirms the access, so it must not leave before the memory has changed.
+    origin.channel.Send(wire::kReply, access.size, [&](Bytes to) {
+      memory.Pack(access.offset, to);
+      effect.Apply(memory, access.offset, access.size, operand);
+    });
+  };
+  bool applied = regions_.Cover(memory, access.offset, access.size);
+  if (!applied) {
     origin.channel.Send(wire::kRejected);
-    if (effect.fetches != 0) origin.channel.Send(wire::kReply);
-    return;
+  } else if constexpr (kChecked) {
+    applied = checker()->OnAccess(
+        origin.channel.peer, effect, annotation, memory, access.offset, access.size, operand, [&] {
+          if (effect.fetches != 0 && effect.kind != Effect::Kind::kGet &&
+              annotation.mode != Annotation::Mode::kActive) {
+            origin.channel.SendClock(mpi::check::Checker::Get().Release());
+          }
+          apply();
+        });
+  } else {
+    apply();
   }
-  if (effect.fetches == 0) {
-    effect.Apply(memory, access.offset, access.size, operand);
-    return;
+  if (!applied && effect.fetches != 0) origin.channel.Send(wire::kReply);
+}
+
+bool Target::OnCheckerRecord([[maybe_unused]] wire::Record record,
+                             [[maybe_unused]] const Origin& origin,
+                             [[maybe_unused]] btl::Reader& reader) {
+  if constexpr (kChecked) {
+    if (record == wire::Record::kClock) {
+      checker()->OnClock(origin.channel.peer, reader);
+    } else {
+      checker()->OnCompletion(origin.channel.peer, record == wire::Record::kFetchesCompleted);
+    }
+    return record <= wire::Record::kFetchesCompleted;
   }
-  // The reply confirms the access, so it must not leave before the memory has changed.
-  origin.channel.Send(wire::kReply, access.size, [&](Bytes to) {
-    memory.Pack(access.offset, to);
-    effect.Apply(memory, access.offset, access.size, operand);
-  });
+  return false;
 }
 
 Buffer Target::Locate(const Origin& origin, const wire::Access& access) const {
@@ -91,6 +129,7 @@ void Target::OnLock(Origin& origin, LockType type) {
 
 void Target::OnUnlock(Origin& origin) {
   if (!origin.claim || !origin.holds_lock) Fail("an origin released a lock that it does not hold");
+  if constexpr (kChecked) checker()->OnUnlock(origin.channel.peer, origin.claim->type);
   lock_.Release(origin.claim->type);
   origin.claim.reset();
   origin.holds_lock = false;
@@ -99,9 +138,12 @@ void Target::OnUnlock(Origin& origin) {
 
 void Target::GrantLocks() {
   waiting_.remove_if([this](Origin* origin) {
-    origin->holds_lock = origin->claim && lock_.TryAcquire(*origin->claim);
-    if (origin->holds_lock) origin->channel.Send(wire::kGranted);
-    return origin->holds_lock;
+    if (!origin->claim || !lock_.TryAcquire(*origin->claim)) return false;
+    origin->holds_lock = true;
+    if constexpr (kChecked)
+      origin->channel.SendClock(checker()->OnGrant(origin->channel.peer, origin->claim->type));
+    origin->channel.Send(wire::kGranted);
+    return true;
   });
 }
 

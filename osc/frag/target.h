@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "osc/check/window_checker.h"
 #include "osc/frag/channel.h"
 
 namespace limpid::osc {
@@ -13,7 +14,13 @@ namespace limpid::osc {
 // that it is sent: a malformed fragment throws a Failure, and never writes outside the window.
 class Target : Pinned {
  public:
-  Target(Address base, const Regions& regions) : base_(base), regions_(regions) {}
+  // `own_rank` is of the job. `regions` has the window's memory already, unless it is dynamic.
+  Target(int own_rank, Address base, const Regions& regions);
+
+  WindowChecker* checker() {
+    if constexpr (kChecked) return checker_->get();
+    return nullptr;
+  }
 
   void OnRecords(int origin_rank, const Channel& channel, btl::Reader& reader);
 
@@ -31,6 +38,7 @@ class Target : Pinned {
   void OnAccess(Origin& origin, btl::Reader& reader);
   Buffer Locate(const Origin& origin, const wire::Access& access) const;
   static void OnTypePart(Origin& origin, btl::Reader& reader);
+  bool OnCheckerRecord(wire::Record record, const Origin& origin, btl::Reader& reader);
   void OnLock(Origin& origin, LockType type);
   void OnUnlock(Origin& origin);
   void GrantLocks();
@@ -38,6 +46,7 @@ class Target : Pinned {
   const Address base_;
   const Regions& regions_;
   std::unordered_map<int, Origin> origins_;
+  [[no_unique_address]] CheckedOnly<std::unique_ptr<WindowChecker>> checker_;
   TargetLock lock_;
   std::list<Origin*> waiting_;
 };

@@ -14,6 +14,8 @@ inline constexpr btl::Tag kRecords = btl::kUrgent | 1;
 inline constexpr btl::Tag kReply = 8;     // Then the old contents; nothing after a kRejected.
 inline constexpr btl::Tag kRejected = 9;  // An access was outside the window.
 inline constexpr btl::Tag kGranted = 10;
+inline constexpr btl::Tag kTargetClock =
+    11;  // Debug build: what happened before the next reply or grant.
 
 struct Header {
   uint32_t window;  // The receiver's id for it.
@@ -28,6 +30,11 @@ enum class Record : uint8_t {
   kLock,  // Then a LockType.
   kInsist,
   kUnlock,
+
+  // The debug build's, in which an Annotation also follows each Access.
+  kClock,  // Then the origin's VectorClock.
+  kCompleted,
+  kFetchesCompleted,
 };
 
 // A piece of an operation, complete in itself.

@@ -2,14 +2,19 @@ load("//tests:job_test.bzl", "job_test")
 
 [job_test(
     name = name,
-    src = "valgrind_test.py",
+    src = src,
     case = case,
     data = glob(["**/*.c"]) + [
         "case.h",
         "cases.py",
+        "//docs:findings.md",
         "//examples:task_counter.c",
     ],
-) for name, case in [
-    ("correct_test", "Correct"),
-    ("bugs_test", "Bugs"),
+) for name, src, case in [
+    ("correct_test", "valgrind_test.py", "Correct"),
+    ("bugs_test", "valgrind_test.py", "Bugs"),
+    ("findings_test", "findings_test.py", "Findings"),
+    ("memcheck_findings_test", "findings_test.py", "MemcheckFindings"),
+    ("sanitizer_test", "findings_test.py", "AddressSanitizer"),
+    ("report_test", "report_test.py", None),
 ]]

@@ -3,8 +3,12 @@
 // ranks: 4           the size of the job
 // mpiexec: FLAGS      more flags for the launcher
 // valgrind: FLAGS     more flags for Valgrind
-// expect: REGEX       must match the output; {mark} stands for the line with "// [mark]",
+// expect: REGEX       must match plain Valgrind's output; {mark} stands for the line with "// [mark]",
                        and {stack} for the frames in between
+// finding: KIND RANKS MARK...   the one finding, with its ranks ("0,1") and the lines of its steps
+// severity: warning   if it is no error
+// says: TEXT          must be in the report
+// needs: shadow       if --check alone cannot find it
 """
 
 import re
@@ -16,10 +20,10 @@ FRAMES = r".*\n(?:==\d+== +(?:at|by) .*\n)*?==\d+== +(?:at|by) .*"
 
 
 class Case:
-    def __init__(self, source):
+    def __init__(self, source, *flags):
         self.source = source
         self.name = source.stem
-        self.program = compile_program(source, "-I.")
+        self.program = compile_program(source, "-I.", *flags)
 
     def directives(self, name):
         return re.findall(rf"^// {name}: (.*)$", self.source.read_text(), re.MULTILINE)
@@ -40,5 +44,5 @@ class Case:
         return [re.sub(r"\{([a-z_]+)\}", expand, text) for text in self.directives("expect")]
 
 
-def cases_in(folder):
-    return [Case(source) for source in sorted(Path("tests/checker", folder).glob("*.c"))]
+def cases_in(folder, *flags):
+    return [Case(source, *flags) for source in sorted(Path("tests/checker", folder).glob("*.c"))]

@@ -24,6 +24,12 @@ class Native(SuiteCase):
                     with self.subTest(build=build, engine=engine, ranks=ranks):
                         self.passes(*flags, "--mca", "osc", engine, "-n", ranks, SUITE)
 
+    def test_with_threads(self):
+        for flags in BUILDS.values():
+            for engine in ("frag", "direct"):
+                with self.subTest(flags=flags, engine=engine):
+                    self.passes(*flags, "-x", "THREADS=1", "--mca", "osc", engine, "-n", 3, SUITE)
+
     def test_without_cross_memory_attach(self):
         self.passes("--mca", "btl_sm_single_copy_mechanism", "none", "-n", 3, SUITE)
 

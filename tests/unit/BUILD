@@ -15,6 +15,7 @@ load("//bazel:defs.bzl", "WARNINGS")
     ("btl", "//btl"),
     ("mpi", "//mpi/datatype"),
     ("osc", "//osc"),
+    ("tools", "//tools:launching"),
 ] for source in glob(
     [layer + "/*.cc"],
     exclude = ["btl/fragment_pool_test.cc"],

@@ -12,7 +12,7 @@ int Main(int argc, char** argv) {
   if (!options.text_to_print.empty()) return WriteAll(STDOUT_FILENO, options.text_to_print) ? 0 : 1;
   try {
     const Plan plan(options);
-    return Supervisor(plan).Run();
+    return Supervisor(options, plan).Run();
   } catch (const CannotRun& refusal) {
     PrintDiagnostic(Cat(ToolName(), ": ", refusal.cause, "\n"));
     return refusal.status;

@@ -15,16 +15,23 @@ Runs an MPI job on this host. If PROGRAM is valgrind, the job gets the debug lib
 
   -n, -np N          start N ranks of the program (default 1)
   -x NAME[=VALUE]    set an environment variable; before the first program, for all of them
-  --check            use the debug library, without Valgrind
+  --memcheck         check the job, with every rank under Valgrind, and print one report
+  --check            check what can be checked without Valgrind
+  --valgrind OPTION  with --memcheck, pass an option to Valgrind
+  --report FILE      also write the report to FILE.json, FILE.sarif or FILE.html
+  --ignore FILE      leave out the findings that FILE lists, as KIND FILE[:LINE]
+  --fail-on-warnings
   --mca NAME VALUE   set a run-time parameter; limpid-info lists them
   --tune FILE        read run-time parameters from FILE
   --help, --version
 
-Standard input goes to rank 0. The exit status is that of the first rank to fail.
+Standard input goes to rank 0. The exit status is that of the first rank to fail, or else 1 if
+a check found an error. SIGQUIT makes a checked job print what each rank waits for.
 )";
 
-constexpr std::array<std::string_view, 8> kOptionNames = {"-n",    "-np",    "-x",     "--check",
-                                                          "--mca", "--tune", "--help", "--version"};
+constexpr auto kOptionNames = std::to_array<std::string_view>(
+    {"-n", "-np", "-x", "--check", "--memcheck", "--valgrind", "--report", "--ignore",
+     "--fail-on-warnings", "--mca", "--tune", "--help", "--version"});
 
 class Parser {
  public:
@@ -82,6 +89,16 @@ class Parser {
       options_.parameters.push_back({"mca_base_param_files", Value(option, "a file")});
     } else if (name == "check") {
       options_.check = true;
+    } else if (name == "memcheck") {
+      options_.memcheck = true;
+    } else if (name == "valgrind") {
+      options_.valgrind_options.push_back(Value(option, "an option of Valgrind's"));
+    } else if (name == "report") {
+      options_.report_files.push_back(Value(option, "a file"));
+    } else if (name == "ignore") {
+      options_.ignore_files.push_back(Value(option, "a file"));
+    } else if (name == "fail-on-warnings") {
+      options_.warnings_fail = true;
     } else if (name == "help" || name == "h") {
       options_.text_to_print = kUsage;
     } else if (name == "version" || name == "V") {

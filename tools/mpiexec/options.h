@@ -25,6 +25,11 @@ struct Options {
   std::vector<Program> programs;
   std::vector<Parameters::Assignment> parameters;
   bool check = false;
+  bool memcheck = false;
+  bool warnings_fail = false;
+  std::vector<std::string> valgrind_options;
+  std::vector<std::string> report_files;
+  std::vector<std::string> ignore_files;
 };
 
 }  // namespace limpid::tools

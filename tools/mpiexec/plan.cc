@@ -1,9 +1,11 @@
 #include "tools/mpiexec/plan.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
 
+#include "base/descriptor.h"
 #include "base/error.h"
 #include "base/launch_protocol.h"
 #include "tools/common/installation.h"
@@ -108,20 +110,70 @@ std::string Executable(const std::string& name, const Environment& environment) 
   throw CannotRun{Cat("cannot find the program '", name, "'"), 127};
 }
 
+// Whether the program only starts the real one.
+bool IsWrapper(const std::string& executable) {
+  const std::string_view name = std::string_view(executable).substr(executable.rfind('/') + 1);
+  std::array<char, 2> start{};
+  const Descriptor file(open(executable.c_str(), O_RDONLY | O_CLOEXEC));
+  return name == "sh" || name == "bash" || name == "env" ||
+         (read(file.get(), start.data(), start.size()) == 2 && start == std::array{'#', '!'});
+}
+
+void PutUnderValgrind(const Options& options, Plan::Entry& entry) {
+  const std::string valgrind = entry.environment.FindProgram("valgrind");
+  if (valgrind.empty()) {
+    throw CannotRun{
+        "--memcheck needs Valgrind, which is not on PATH; install it (apt install valgrind), or "
+        "use --check",
+        127};
+  }
+  std::vector<std::string> command{valgrind,
+                                   "-q",
+                                   "--xml=yes",
+                                   "--child-silent-after-fork=yes",
+                                   "--track-origins=yes",
+                                   "--error-limit=no",
+                                   "--leak-check=full",
+                                   "--show-leak-kinds=definite"};
+  if (IsWrapper(entry.executable)) command.emplace_back("--trace-children=yes");
+  command.insert(command.end(), options.valgrind_options.begin(), options.valgrind_options.end());
+  command.push_back(entry.executable);
+  command.insert(command.end(), entry.command.begin() + 1, entry.command.end());
+  entry.executable = valgrind;
+  entry.command = std::move(command);
+  entry.writes_xml = true;
+}
+
 }  // namespace
 
-Plan::Plan(const Options& options)
-    : uses_memcheck(std::ranges::any_of(options.programs, RunsMemcheck)) {
+Plan::Plan(const Options& options) {
+  const bool has_own_valgrind = std::ranges::any_of(options.programs, RunsMemcheck);
+  uses_memcheck = options.memcheck || has_own_valgrind;
+  is_debug = options.check || uses_memcheck;
+  gathers = options.memcheck || (options.check && !has_own_valgrind);
+  if (options.memcheck && options.programs[0].command[0] == "valgrind") {
+    Fail("--memcheck starts Valgrind itself; give its options with --valgrind");
+  }
+  if (!options.memcheck && !options.valgrind_options.empty()) Fail("--valgrind needs --memcheck");
+  if (!gathers &&
+      (!options.report_files.empty() || !options.ignore_files.empty() || options.warnings_fail)) {
+    Fail("--report, --ignore and --fail-on-warnings need --memcheck, or --check without valgrind");
+  }
   Environment common;
   ExportParameters(Parameters(options.parameters), common);
+  common.Unset(launch::kGathersFindings);
+  if (gathers) common.Set(launch::kGathersFindings, "1");
   for (const Program& program : options.programs) {
     Environment environment = common;
     for (const std::string& assignment : program.exports) Export(assignment, environment);
-    SelectLibrary(options.check || uses_memcheck, program, environment);
-    // Valgrind runs one thread at a time, and by default lets a spinning one starve the helper.
-    if (uses_memcheck) environment.Prepend("VALGRIND_OPTS", "--fair-sched=try", " ");
+    SelectLibrary(is_debug, program, environment);
+    // Valgrind runs one thread at a time, and by default lets a spinning one starve the helper. Its
+    // default stack traces may end before they reach the user's frames.
+    if (uses_memcheck)
+      environment.Prepend("VALGRIND_OPTS", "--fair-sched=try --num-callers=40", " ");
     entries.push_back(
         {program.ranks, Executable(program.command[0], environment), program.command, environment});
+    if (options.memcheck) PutUnderValgrind(options, entries.back());
     ranks += program.ranks;
   }
 }

@@ -15,13 +15,16 @@ struct Plan {
     std::string executable;
     std::vector<std::string> command;
     Environment environment;  // Selects the library and carries the parameters.
+    bool writes_xml = false;  // Then `command` starts with Valgrind.
   };
 
   explicit Plan(const Options& options);
 
   std::vector<Entry> entries;
   int ranks = 0;
-  bool uses_memcheck = false;
+  bool uses_memcheck = false;  // By --memcheck, or by a Valgrind of the user's own.
+  bool is_debug = false;
+  bool gathers = false;  // Whether findings wait for one report at the end.
 };
 
 // A program that cannot be run. `status` is what a shell would exit with.

@@ -14,20 +14,21 @@ void PmiServer::Connect(int rank, int program_number, Descriptor socket) {
   clients_[rank].program_number = program_number;
 }
 
-void PmiServer::Serve(int rank) {
+bool PmiServer::Serve(int rank) {
   Client& client = clients_[rank];
-  if (!client.socket.is_open()) return;
-  std::array<char, PmiMessage::kMaxLength> block;
+  if (!client.socket.is_open()) return false;
+  std::array<char, 64 << 10> block;
   const ssize_t length = recv(client.socket.get(), block.data(), block.size(), MSG_DONTWAIT);
-  if (length < 0 && (errno == EAGAIN || errno == EINTR)) return;
+  if (length < 0 && (errno == EAGAIN || errno == EINTR)) return false;
   if (length <= 0) {
     client.socket.Close();
-    return;
+    return false;
   }
   client.received.append(block.data(), length);
   while (const std::optional<PmiMessage> request = PmiMessage::Take(client.received)) {
     if (const std::string answer = Answer(rank, *request); !answer.empty()) Reply(client, answer);
   }
+  return true;
 }
 
 std::string PmiServer::Answer(int rank, const PmiMessage& request) {
@@ -38,8 +39,9 @@ std::string PmiServer::Answer(int rank, const PmiMessage& request) {
       Fail("it started a second MPI program; each needs its own mpiexec");
     client.stage = Stage::kInitialized;
     is_mpi_job_ = true;
-    return "cmd=response_to_init pmi_version=1 pmi_subversion=1 rc=0";
+    return "cmd=response_to_init pmi_version=1 pmi_subversion=1 rc=0 server=limpid";
   }
+  if (extension_(rank, request)) return {};
   if (command == "get_maxes") return "cmd=maxes kvsname_max=256 keylen_max=64 vallen_max=1024";
   if (command == "get_my_kvsname") return "cmd=my_kvsname kvsname=job";
   if (command == "get_appnum") return Cat("cmd=appnum appnum=", client.program_number);

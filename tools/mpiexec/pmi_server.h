@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -21,13 +22,17 @@ class PmiServer {
     int code;
   };
 
-  explicit PmiServer(int ranks) : clients_(ranks) {}
+  // Takes the messages that are Limpid's own. Returns whether it was one.
+  using Extension = std::function<bool(int rank, const PmiMessage&)>;
+
+  PmiServer(int ranks, Extension extension) : clients_(ranks), extension_(std::move(extension)) {}
 
   void Connect(int rank, int program_number, Descriptor socket);
   int descriptor(int rank) const { return clients_[rank].socket.get(); }  // Negative after the end.
 
   // Answers what `rank` has sent, without waiting. Throws a Failure if that breaks the protocol.
-  void Serve(int rank);
+  // Returns whether there may be more.
+  bool Serve(int rank);
 
   Stage stage(int rank) const { return clients_[rank].stage; }
   bool is_mpi_job() const { return is_mpi_job_; }
@@ -47,6 +52,7 @@ class PmiServer {
   static void Reply(const Client& client, const std::string& line);
 
   std::vector<Client> clients_;
+  Extension extension_;
   std::map<std::string, std::string, std::less<>> store_;
   size_t in_barrier_ = 0;
   bool is_mpi_job_ = false;

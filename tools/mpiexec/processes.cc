@@ -84,11 +84,20 @@ RankProcess Spawner::Spawn(const Plan::Entry& entry, int rank) const {
   environment.Set(launch::kPmiDescriptor, Cat(pmi.theirs.get()));
   environment.Set(launch::kSharedMemoryDescriptor, Cat(shared_memory_.get()));
   const std::vector<std::string> variables = environment.Entries();
+  std::vector<std::string> command = entry.command;
+  Descriptor xml;
+  if (entry.writes_xml) {
+    xml = Descriptor(memfd_create("valgrind", MFD_CLOEXEC));
+    if (!xml.is_open()) FailWithErrno("create a file for Valgrind (see ulimit -n)");
+    command.insert(command.begin() + 1, Cat("--xml-fd=", xml.get()));
+  }
 
   const pid_t launcher = getpid();
   const pid_t pid = fork();
   if (pid < 0) FailWithErrno(Cat("start rank ", rank, " (see ulimit -u)"));
-  if (pid > 0) return {pid, std::move(output.ours), std::move(errors.ours), std::move(pmi.ours)};
+  if (pid > 0)
+    return {pid, std::move(output.ours), std::move(errors.ours), std::move(pmi.ours),
+            std::move(xml)};
 
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != launcher) _exit(1);
@@ -96,11 +105,12 @@ RankProcess Spawner::Spawn(const Plan::Entry& entry, int rank) const {
   dup2(output.theirs.get(), STDOUT_FILENO);
   dup2(errors.theirs.get(), STDERR_FILENO);
   fcntl(pmi.theirs.get(), F_SETFD, 0);
+  if (xml.is_open()) fcntl(xml.get(), F_SETFD, 0);
   sigprocmask(SIG_SETMASK, &original_mask_, nullptr);
   if (static_cast<rlim_t>(pmi.theirs.get()) < original_file_limit_.rlim_cur / 2) {
     setrlimit(RLIMIT_NOFILE, &original_file_limit_);  // Valgrind takes the numbers near the limit.
   }
-  execvpe(entry.executable.c_str(), ExecArray(entry.command).data(), ExecArray(variables).data());
+  execvpe(entry.executable.c_str(), ExecArray(command).data(), ExecArray(variables).data());
   PrintDiagnostic(
       Cat(ToolName(), ": cannot run ", entry.executable, ": ", std::strerror(errno), "\n"));
   _exit(126);

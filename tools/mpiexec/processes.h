@@ -17,6 +17,7 @@ struct RankProcess {
   Descriptor output;
   Descriptor errors;
   Descriptor pmi;
+  Descriptor xml;  // A file for Valgrind, if the plan has one.
 };
 
 // Starts ranks. While it exists, this process takes its signals through a descriptor and adopts

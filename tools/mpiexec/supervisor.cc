@@ -19,6 +19,7 @@ namespace {
 constexpr int64_t kGraceAfterFailure = 200 * kMillisecond;  // For the others' last words.
 constexpr int64_t kGraceForLeftovers = 2 * kSecond;         // Such as a `tee` that a rank started.
 constexpr int64_t kGraceBeforeKill = 3 * kSecond;
+constexpr int64_t kDeadlockSearchInterval = 100 * kMillisecond;
 constexpr int kPromptMilliseconds = 100;
 
 std::string SignalName(int signal) {
@@ -28,10 +29,12 @@ std::string SignalName(int signal) {
 
 }  // namespace
 
-Supervisor::Supervisor(const Plan& plan)
+Supervisor::Supervisor(const Options& options, const Plan& plan)
     : plan_(plan),
+      collector_(options, plan),
       spawner_(plan.ranks),
-      pmi_(plan.ranks),
+      pmi_(plan.ranks,
+           [this](int rank, const PmiMessage& message) { return collector_.Take(rank, message); }),
       output_(STDOUT_FILENO),
       errors_(STDERR_FILENO) {}
 
@@ -50,7 +53,14 @@ int Supervisor::Run() {
     }
   }
   CheckProgress();
-  return status_.value_or(0);
+  for (int rank = 0; rank < std::ssize(ranks_); ++rank) {
+    if (!ranks_[rank].xml.is_open()) continue;
+    collector_.AddValgrindOutput(rank, ranks_[rank].xml,
+                                 pmi_.stage(rank) == PmiServer::Stage::kFinalized);
+  }
+  int status = status_.value_or(0);
+  errors_.Write(this, collector_.Finish(status));
+  return status;
 }
 
 void Supervisor::StartRanks() {
@@ -61,7 +71,8 @@ void Supervisor::StartRanks() {
         pmi_.Connect(running_, static_cast<int>(program), std::move(process.pmi));
         ranks_.push_back({process.pid,
                           {std::move(process.output), output_},
-                          {std::move(process.errors), errors_}});
+                          {std::move(process.errors), errors_},
+                          std::move(process.xml)});
       }
     }
   } catch (const Failure& failure) {
@@ -104,9 +115,10 @@ int Supervisor::Timeout() const {
   return static_cast<int>(std::max<int64_t>(0, (deadline_ - Now()) / kMillisecond + 1));
 }
 
-void Supervisor::Serve(int rank) {
+bool Supervisor::Serve(int rank) {
+  bool has_more = false;
   try {
-    pmi_.Serve(rank);
+    has_more = pmi_.Serve(rank);
   } catch (const Failure& failure) {
     NoteFailure(1, Cat("rank ", rank, " failed: ", failure.what()));
     EndJob(0);
@@ -115,6 +127,8 @@ void Supervisor::Serve(int rank) {
     NoteFailure(ExitStatusFor(abort->code), "");  // The rank has said why.
     EndJob(kGraceAfterFailure);
   }
+  errors_.Write(this, collector_.TakeUrgentText());
+  return has_more;
 }
 
 void Supervisor::HandleSignals() {
@@ -123,6 +137,8 @@ void Supervisor::HandleSignals() {
       for (const Rank& rank : ranks_) {
         if (rank.pid != 0) kill(rank.pid, signal);
       }
+    } else if (signal == SIGQUIT) {
+      errors_.Write(this, collector_.DescribeWaits());
     } else if (signal != SIGCHLD && signal != SIGPIPE) {
       NoteFailure(128 + signal, Cat("ending the job on ", SignalName(signal)));
       EndJob(0);
@@ -147,7 +163,8 @@ void Supervisor::OnExit(int rank, int wait_status) {
   --running_;
   ranks_[rank].output.Drain();
   ranks_[rank].errors.Drain();
-  Serve(rank);
+  while (Serve(rank)) {
+  }
   const PmiServer::Stage stage = pmi_.stage(rank);
   if (WIFSIGNALED(wait_status)) {
     const int signal = WTERMSIG(wait_status);
@@ -166,6 +183,14 @@ void Supervisor::OnExit(int rank, int wait_status) {
 }
 
 void Supervisor::CheckProgress() {
+  if (ending_ == Ending::kNo && Now() - last_deadlock_search_ > kDeadlockSearchInterval) {
+    last_deadlock_search_ = Now();
+    if (collector_.FindDeadlock()) {
+      errors_.Write(this, collector_.TakeUrgentText());
+      NoteFailure(1, "");
+      EndJob(0);
+    }
+  }
   if (left_before_init_ && pmi_.is_mpi_job()) {
     NoteFailure(1, Cat("rank ", *left_before_init_,
                        " exited without calling MPI_Init, where the others wait for it"));

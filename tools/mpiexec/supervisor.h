@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "tools/mpiexec/collector.h"
 #include "tools/mpiexec/output.h"
 #include "tools/mpiexec/plan.h"
 #include "tools/mpiexec/pmi_server.h"
@@ -15,7 +16,7 @@ namespace limpid::tools {
 // Runs a job to its end. A failure that could leave the other ranks waiting ends them all.
 class Supervisor {
  public:
-  explicit Supervisor(const Plan& plan);
+  Supervisor(const Options& options, const Plan& plan);
 
   // Returns the exit status, once no process of the job is left.
   int Run();
@@ -25,6 +26,7 @@ class Supervisor {
     pid_t pid;  // 0 once it has exited.
     LineForwarder output;
     LineForwarder errors;
+    Descriptor xml;
   };
 
   enum class Ending : uint8_t { kNo, kGrace, kTerminated };
@@ -33,7 +35,7 @@ class Supervisor {
   void HandleEvents();
   int Timeout() const;
   bool MayShowPrompt() const;
-  void Serve(int rank);
+  bool Serve(int rank);
   void HandleSignals();
   void Reap();
   void OnExit(int rank, int wait_status);
@@ -45,6 +47,7 @@ class Supervisor {
   void EndJob(int64_t grace);
 
   const Plan& plan_;
+  Collector collector_;
   const Spawner spawner_;
   PmiServer pmi_;
   OutputSink output_;
@@ -57,6 +60,7 @@ class Supervisor {
   bool interrupted_ = false;
   Ending ending_ = Ending::kNo;
   int64_t deadline_ = 0;
+  int64_t last_deadlock_search_ = 0;
 };
 
 }  // namespace limpid::tools

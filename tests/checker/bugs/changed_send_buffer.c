@@ -1,5 +1,8 @@
 // Changes the buffer of a pending send that has long left.
-// expect: MPI_Isend was changed \(bytes 4-4 of 8\)\n  posted +at {post}.*\n  noticed +at {wait}
+// expect: MPI_Isend was changed \(bytes 4-4 of 8\)
+// expect: posted +at {post}
+// expect: noticed +at {wait}
+// finding: buffer-changed 0,1 post wait
 
 #include "tests/checker/case.h"
 

@@ -1,5 +1,7 @@
 // Makes room for one rank's block only.
 // expect: Unaddressable byte{stack}{call}
+// finding: bad-buffer 0,1 call
+// needs: shadow
 
 #include "tests/checker/case.h"
 

@@ -1,5 +1,7 @@
 // Puts more than the origin buffer holds.
 // expect: Unaddressable byte{stack}{call}
+// finding: bad-buffer 0,1 call
+// needs: shadow
 
 #include "tests/checker/case.h"
 

@@ -1,5 +1,8 @@
 // Returns from the function whose variable a pending Put reads.
-// expect: MPI_Put went out of scope\n  posted +at {post}.*\n  noticed +at {fence}
+// expect: MPI_Put went out of scope
+// expect: posted +at {post}
+// expect: noticed +at {fence}
+// finding: buffer-out-of-scope 0,1 post fence
 
 #include "tests/checker/case.h"
 

@@ -1,6 +1,8 @@
 // Reads the buffer of a Get before the fence.
 // expect: Invalid read of size 4\n.*{use}
 // expect: 0 bytes inside a buffer of a pending MPI_Get{stack}{post}
+// finding: pending-buffer-access 0,1 use post
+// needs: shadow
 
 #include "tests/checker/case.h"
 

@@ -1,6 +1,8 @@
 // Reads the result of an atomic after flushing another target.
 // expect: Invalid read of size 4\n.*{use}
 // expect: buffer of a pending MPI_Fetch_and_op{stack}{post}
+// finding: pending-buffer-access 0,1 use post
+// needs: shadow
 
 #include "tests/checker/case.h"
 

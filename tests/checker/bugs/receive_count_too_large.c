@@ -1,5 +1,7 @@
 // Offers more room than the buffer has, though the message fits.
 // expect: Unaddressable byte{stack}{call}
+// finding: bad-buffer 0,1 call
+// needs: shadow
 
 #include "tests/checker/case.h"
 

@@ -1,6 +1,8 @@
 // Sends more than the buffer holds.
 // expect: Unaddressable byte{stack}{call}
 // expect: 0 bytes after a block of size 16
+// finding: bad-buffer 0,1 call
+// needs: shadow
 
 #include "tests/checker/case.h"
 

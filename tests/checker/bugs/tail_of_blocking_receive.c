@@ -1,5 +1,7 @@
 // Reads what a short message did not fill.
 // expect: uninitialised value\(s\)\n.*{use}
+// finding: undefined-value 0,1 use
+// needs: shadow
 
 #include "tests/checker/case.h"
 

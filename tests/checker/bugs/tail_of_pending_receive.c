@@ -2,6 +2,8 @@
 // valgrind: --track-origins=yes
 // expect: uninitialised value\(s\)\n.*{use}
 // expect: created by a heap allocation{stack}{origin}
+// finding: undefined-value 0,1 use origin
+// needs: shadow
 
 #include "tests/checker/case.h"
 

@@ -1,5 +1,7 @@
 // Branches on window memory that a Put overwrote with an unset value.
 // expect: uninitialised value\(s\)\n.*{use}
+// finding: undefined-value 0,1 use send
+// needs: shadow
 
 #include "tests/checker/case.h"
 
@@ -9,7 +11,7 @@ static void Run(void) {
   if (!bug) *value = 1;
   MPI_Win window = Expose(&exposed, 1);
   MPI_Win_fence(0, window);
-  if (rank == 0) MPI_Put(value, 1, MPI_INT, 1, 0, 1, MPI_INT, window);
+  if (rank == 0) MPI_Put(value, 1, MPI_INT, 1, 0, 1, MPI_INT, window);  // [send]
   MPI_Win_fence(0, window);
   USE(exposed);  // [use]
   MPI_Win_free(&window);

@@ -1,5 +1,7 @@
 // Passes a tag that was never set.
 // expect: Uninitialised byte{stack}{call}
+// finding: undefined-argument 0,1 call
+// needs: shadow
 
 #include "tests/checker/case.h"
 

@@ -1,6 +1,8 @@
 // Sends an unset value that nobody uses, which only the strict mode reports.
 // mpiexec: --mca memchecker_strict true
 // expect: Uninitialised byte{stack}{call}
+// finding: undefined-argument 0,1 call
+// needs: shadow
 
 #include "tests/checker/case.h"
 

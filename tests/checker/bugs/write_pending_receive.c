@@ -1,6 +1,8 @@
 // Writes to an element of a pending strided receive, on the stack.
 // expect: Invalid write of size 4\n.*{use}
 // expect: 8 bytes inside a buffer of a pending MPI_Start{stack}{post}
+// finding: pending-buffer-access 0,1 use post
+// needs: shadow
 
 #include "tests/checker/case.h"
 

@@ -90,7 +90,7 @@ static void Misbehave(const char* what) {
   if (strcmp(what, "skip-finalize") == 0) exit(0);
   if (strcmp(what, "bad-argument") == 0) SendToNobody();  // [caller]
   if (strcmp(what, "unsupported") == 0) MPI_Close_port("");
-  if (strcmp(what, "hang") == 0) pause();
+  while (strcmp(what, "hang") == 0) pause();
 }
 
 int main(int argc, char** argv) {

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <dlfcn.h>
+
+#include "base/pinned.h"
+
+namespace limpid {
+
+// A library that is loaded only while it is needed.
+class SharedLibrary : Pinned {
+ public:
+  explicit SharedLibrary(const char* name) : handle_(dlopen(name, RTLD_LAZY | RTLD_LOCAL)) {}
+  ~SharedLibrary() {
+    if (is_loaded()) dlclose(handle_);
+  }
+
+  bool is_loaded() const { return handle_ != nullptr; }
+
+  template <class Function>
+  Function* Find(const char* name) const {
+    return reinterpret_cast<Function*>(dlsym(handle_, name));
+  }
+
+ private:
+  void* handle_;
+};
+
+#define LIMPID_FIND(library, function) (library).Find<decltype(function)>(#function)
+
+}  // namespace limpid

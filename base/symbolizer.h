@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "base/call_site.h"
+#include "base/shared_library.h"
+
+struct Dwfl;
+
+namespace limpid {
+
+struct SourceLocation {
+  // "halo.c:26" or, without debug information, "app+0x11c9".
+  std::string Brief() const;
+
+  std::string function;
+  std::string file;  // Empty without debug information.
+  int line = 0;
+  CodeAddress code;
+};
+
+// Reads modules with libdw, if that is installed.
+class Symbolizer : Pinned {
+ public:
+  Symbolizer();
+  ~Symbolizer();
+
+  SourceLocation Resolve(const CodeAddress& code);
+
+ private:
+  Dwfl* SessionFor(const std::string& module);
+
+  SharedLibrary dw_;
+  std::map<std::string, Dwfl*> sessions_;
+};
+
+}  // namespace limpid
