@@ -13,6 +13,8 @@
 namespace limpid::btl {
 namespace {
 
+constexpr int64_t kLongestYielding = 2 * kMillisecond;
+
 void Yield() {
   const Unlocked unlocked;
   sched_yield();
@@ -40,6 +42,7 @@ bool Progress::Wait(FunctionRef<bool()> done, int64_t deadline, FunctionRef<void
   if (helper_) post_.attended.store(true, std::memory_order_relaxed);
   bool finished = false;
   int idle = 0;
+  int64_t yielding_since = 0;
   Doorbell::Ticket ticket = 0;
   while (true) {
     if (network_.Poll() != 0) {
@@ -52,7 +55,10 @@ bool Progress::Wait(FunctionRef<bool()> done, int64_t deadline, FunctionRef<void
     if (overdue < -yields_) {
       Relax();
     } else if (overdue < 0) {
+      if (overdue == -yields_) yielding_since = Now();
       Yield();
+      // Beside a process that computes, each yield costs a time slice, and sleeping is quicker.
+      if (Now() - yielding_since > kLongestYielding) idle = spins_ + yields_;
     } else if (overdue % 2 == 0) {
       ticket = post_.bell.Arm();
       Yield();  // The moment that a ringer without a fence needs.

@@ -34,6 +34,12 @@ const char* KindOfFinding(int code) {
                                                    : Finding{KindOfFinding(error.code()), "", {}};
   finding.summary = error.what();
   finding.steps.push_back({"called", memchecker::Here()});
+  constexpr size_t kMostFrames = 4;
+  const std::vector<CodeAddress> stack = UserStack();
+  for (size_t i = 1; i < std::min(stack.size(), kMostFrames); ++i) {
+    if (stack[i].module.find("/libc.so") != std::string::npos) break;
+    finding.steps.push_back({"from", {memchecker::Here().rank, "", stack[i]}});
+  }
   finding.advice = Cat(error_codes::Describe(error.code()), ". The error handler ended the job.");
   memchecker::Report(finding);
 }

@@ -4,19 +4,18 @@ namespace limpid::osc {
 
 Arrivals::Guarded::Guarded(Bytes its_range, uint32_t its_epoch, const std::string& name)
     : range(its_range), epoch(its_epoch), description(range, name) {
-  if (!memchecker::IsDefined(range)) {
-    shadow = ByteArray(range.size());
-    memchecker::ReadShadow(range, shadow.data());
-  }
+  if (!memchecker::IsDefined(range)) copy = ByteArray(ConstBytes(range));
   memchecker::MarkNoAccess(range);
 }
 
 Arrivals::Guarded::~Guarded() {
-  if (shadow.size() == 0) {
-    memchecker::MarkDefined(range);
-  } else {
-    memchecker::WriteShadow(range, shadow.data());
-  }
+  memchecker::MarkDefined(range);
+  if (copy.size() == 0 || range.empty()) return;
+  // Copying back restores definedness and its origins, but must not undo a store.
+  const ByteArray before(range.size());
+  memchecker::Peek(copy.bytes(), before.data());
+  if (std::memcmp(before.data(), range.data(), range.size()) == 0)
+    CopyBytes(range.data(), copy.bytes());
 }
 
 void Arrivals::Guard(Bytes range, uint32_t epoch, const std::string& name) {

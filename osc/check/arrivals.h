@@ -31,7 +31,7 @@ class Arrivals {
 
     Bytes range;
     uint32_t epoch;
-    ByteArray shadow;  // Empty if all was defined.
+    ByteArray copy;  // Empty if all was defined.
     memchecker::Description description;
   };
 

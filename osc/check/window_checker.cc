@@ -116,8 +116,11 @@ void WindowChecker::Record(ConstBytes range, const Use& use, const VectorClock& 
                       "Separate the target's stores from remote accesses to the same bytes by "
                       "synchronization."};
       const Use& store = earlier.is_store ? earlier : later;
-      if (store.noticed_in.return_address != nullptr)
+      if (store.noticed_in.return_address != nullptr) {
         finding.steps.push_back({"stored", SiteOf(store), "(before this call)"});
+      } else {  // The helper thread found it.
+        finding.steps.push_back({"stored", {own_rank_, "", {}}, "(since its last MPI call)"});
+      }
       Report(finding);
     } else if (earlier.is_atomic() && later.is_atomic()) {
       Report({"rma-atomic-mismatch",

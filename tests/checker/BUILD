@@ -1,15 +1,17 @@
 load("//tests:job_test.bzl", "job_test")
 
+DATA = glob(["**/*.c"]) + [
+    "case.h",
+    "cases.py",
+    "//docs:findings.md",
+    "//examples:task_counter.c",
+]
+
 [job_test(
     name = name,
     src = src,
     case = case,
-    data = glob(["**/*.c"]) + [
-        "case.h",
-        "cases.py",
-        "//docs:findings.md",
-        "//examples:task_counter.c",
-    ],
+    data = DATA,
 ) for name, src, case in [
     ("correct_test", "valgrind_test.py", "Correct"),
     ("bugs_test", "valgrind_test.py", "Bugs"),
@@ -18,3 +20,11 @@ load("//tests:job_test.bzl", "job_test")
     ("sanitizer_test", "findings_test.py", "AddressSanitizer"),
     ("report_test", "report_test.py", None),
 ]]
+
+# Millions of round trips take many times as long on a shared core.
+job_test(
+    name = "cost_test",
+    src = "cost_test.py",
+    data = ["load.c"],
+    tags = ["exclusive"],
+)

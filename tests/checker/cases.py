@@ -3,9 +3,10 @@
 // ranks: 4           the size of the job
 // mpiexec: FLAGS      more flags for the launcher
 // valgrind: FLAGS     more flags for Valgrind
-// expect: REGEX       must match plain Valgrind's output; {mark} stands for the line with "// [mark]",
-                       and {stack} for the frames in between
-// finding: KIND RANKS MARK...   the one finding, with its ranks ("0,1") and the lines of its steps
+// expect: REGEX       must match plain Valgrind's output; {mark} stands for the line with
+                       "// [mark]", and {stack} for the frames in between
+// finding: KIND RANKS MARK...
+                       the one finding, with its ranks ("0,1") and the lines of its steps
 // severity: warning   if it is no error
 // says: TEXT          must be in the report
 // needs: shadow       if --check alone cannot find it

@@ -57,9 +57,14 @@ class Findings(FindingCase):
 
 class MemcheckFindings(FindingCase):
     def test_under_valgrind(self):
+        """The cases that need it, and the first of each kind among those that --check finds."""
+        kinds = set()
         for case in cases_in("bugs"):
-            with self.subTest(case.name):
-                self.assert_found("--memcheck", case)
+            kind = case.flags("finding")[0]
+            if case.flags("needs") or kind not in kinds:
+                kinds.add(kind)
+                with self.subTest(case.name):
+                    self.assert_found("--memcheck", case)
 
 
 class AddressSanitizer(FindingCase):

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 
 static int rank;
 static int peer;
@@ -50,6 +49,16 @@ static void RepeatedBug(int rounds) {
   for (int i = 0, sum = 0; i < rounds; ++i) MPI_Reduce_local(&sum, &sum, 1, MPI_INT, MPI_MAX);
 }
 
+// getrusage would count the launcher's memory too.
+static void PrintPeakMemory(void) {
+  FILE* status = fopen("/proc/self/status", "r");
+  char line[256];
+  while (status != NULL && fgets(line, sizeof line, status) != NULL) {
+    if (strncmp(line, "VmHWM:", 6) == 0) printf("%ld\n", strtol(line + 6, NULL, 10));
+  }
+  if (status != NULL) fclose(status);
+}
+
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -61,9 +70,7 @@ int main(int argc, char** argv) {
   if (strcmp(argv[1], "locks") == 0) Epochs(rounds, 0);
   if (strcmp(argv[1], "pending") == 0) Pending(rounds);
   if (strcmp(argv[1], "bug") == 0) RepeatedBug(rounds);
-  struct rusage usage;
-  getrusage(RUSAGE_SELF, &usage);
-  if (rank == 0) printf("%ld\n", usage.ru_maxrss);
+  if (rank == 0) PrintPeakMemory();
   MPI_Finalize();
   return 0;
 }

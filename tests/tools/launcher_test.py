@@ -99,15 +99,12 @@ class Failures(unittest.TestCase):
         self.assertEqual(self.fails(["-n", 2, SCENARIO, "fail-late"], 5).stdout, "finished\n")
 
     def test_a_fatal_error_names_rank_call_argument_and_line(self):
-        for flags in ([], ["--check"]):
-            self.fails(
-                [*flags, "-n", 2, SCENARIO, "bad-argument"],
-                6,
-                "rank 1 in MPI_Send: argument dest is 70, but MPI_COMM_WORLD has 2 ranks",
-                "MPI_ERR_RANK",
-                f"at SendToNobody ({line_of(SOURCE, '[bad send]')})",
-                f"by Misbehave ({line_of(SOURCE, '[caller]')})",
-            )
+        cause = "argument dest is 70, but MPI_COMM_WORLD has 2 ranks"
+        call, caller = line_of(SOURCE, "[bad send]"), line_of(SOURCE, "[caller]")
+        command = ["-n", 2, SCENARIO, "bad-argument"]
+        frames = [f"at SendToNobody ({call})", f"by Misbehave ({caller})"]
+        self.fails(command, 6, f"rank 1 in MPI_Send: {cause}", "MPI_ERR_RANK", *frames)
+        self.fails(["--check", *command], 6, cause, f"{call} on rank 1  MPI_Send", caller)
         self.fails([SCENARIO, "unsupported"], 55, "MPI_Close_port", "UNSUPPORTED_OPERATION")
         self.fails([SCENARIO, "before-init"], 16, "MPI_Barrier: MPI_Init has not been called")
 

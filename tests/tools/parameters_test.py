@@ -76,4 +76,4 @@ class Parameters(unittest.TestCase):
     def test_the_manual_lists_each_one(self):
         shown = re.findall(r"^  (\w+) = ", run("limpid-info").stdout, re.MULTILINE)
         manual = Path("docs/parameters.md").read_text()
-        self.assertEqual(re.findall(r"^\| `(\w+)` \|", manual, re.MULTILINE), shown)
+        self.assertEqual(re.findall(r"^\| `([a-z_]+)` \|", manual, re.MULTILINE), shown)

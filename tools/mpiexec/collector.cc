@@ -101,18 +101,26 @@ bool Collector::FindDeadlock() {
   if (!std::exchange(waits_changed_, false)) return false;
   const std::optional<WaitGraph::Deadlock> deadlock = waits_.FindDeadlock();
   if (!deadlock) return false;
-  Finding finding{"deadlock",
-                  Cat("deadlock: ", DescribeRanks(deadlock->ranks), " can never go on"),
-                  {},
-                  "Each waits for something that only a waiting rank could do. The job was ended."};
+  Entry entry;
+  entry.kind = "deadlock";
+  entry.summary = Cat(DescribeRanks(deadlock->ranks), deadlock->ranks.size() == 1 ? " is" : " are",
+                      " deadlocked");
+  entry.advice = "Each waits for something that only a waiting rank could do. The job was ended.";
   for (const int rank : deadlock->ranks) {
     const WaitState& state = waits_.states().at(rank);
-    finding.steps.push_back({"waits", state.site, state.purpose});
+    Entry::Step step = Entry::Resolve({"waits", state.site, state.purpose}, symbolizer_);
     for (const std::string& line : state.queues) {
-      if (line.starts_with("unreceived")) finding.steps.back().detail += "; has an " + line;
+      if (line.starts_with("unreceived")) step.detail += "; has an " + line;
+    }
+    const auto alike = std::ranges::find_if(entry.steps, [&](const Entry::Step& other) {
+      return other.Place() == step.Place() && other.detail == step.detail;
+    });
+    if (alike == entry.steps.end()) {
+      entry.steps.push_back(std::move(step));
+    } else {
+      alike->ranks.insert(rank);
     }
   }
-  Entry entry = Entry::Resolve(finding, symbolizer_);
   entry.waits_for = deadlock->edges;
   Add(std::move(entry));
   return true;

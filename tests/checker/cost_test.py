@@ -1,0 +1,35 @@
+"""What checking costs over long runs, in memory and instructions."""
+
+import json
+import unittest
+
+from tests.harness import SCRATCH, compile_program, mpiexec
+
+LOAD = compile_program("tests/checker/load.c")
+
+
+class Cost(unittest.TestCase):
+    def peak_memory(self, pattern, rounds):
+        job = mpiexec("--check", "-n", 2, LOAD, pattern, rounds, timeout=600)
+        self.assertEqual((job.returncode, job.stderr), (0, ""))
+        return int(job.stdout)
+
+    def test_memory_stays_flat(self):
+        for pattern in ("messages", "fences", "locks"):
+            with self.subTest(pattern):
+                growth = self.peak_memory(pattern, 1_000_000) - self.peak_memory(pattern, 10_000)
+                self.assertLess(growth, 1024)
+
+    def test_a_million_repeats_are_one_entry(self):
+        report = SCRATCH / "repeats.json"
+        mpiexec("--check", "--report", report, LOAD, "bug", 1_000_000)
+        counts = [finding["count"] for finding in json.loads(report.read_text())["findings"]]
+        self.assertEqual(counts, [1_000_000])
+
+    def test_pending_requests_cost_n_log_n_instructions(self):
+        def instructions(count):
+            tool = ["valgrind", "--tool=callgrind", "--callgrind-out-file=/dev/null"]
+            job = mpiexec("--check", *tool, LOAD, "pending", count, timeout=600)
+            return int(job.stderr.split("Collected : ")[1].split()[0])
+
+        self.assertLess(instructions(100_000), 13 * instructions(10_000))
