@@ -34,11 +34,10 @@ std::vector<CodeAddress> UserStack() {
   const int depth =
       unwind.is_loaded() ? LIMPID_FIND(unwind, unw_backtrace)(frames.data(), frames.size()) : 0;
   auto* const end = frames.begin() + depth;
-  std::vector<CodeAddress> stack{CodeAddress::OfCall(current_call.return_address)};
-  for (auto* frame = std::find(frames.begin(), end, current_call.return_address);
-       frame != end && ++frame != end;) {
-    stack.push_back(CodeAddress::OfCall(*frame));
-  }
+  auto* frame = std::find(frames.begin(), end, current_call.return_address);
+  if (frame == end) return {CodeAddress::OfCall(current_call.return_address)};
+  std::vector<CodeAddress> stack;
+  for (; frame != end; ++frame) stack.push_back(CodeAddress::OfCall(*frame));
   return stack;
 }
 

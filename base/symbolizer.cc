@@ -66,8 +66,9 @@ Symbolizer::~Symbolizer() {
 
 Dwfl* Symbolizer::SessionFor(const std::string& module) {
   const auto [entry, is_new] = sessions_.try_emplace(module);
-  if (is_new && dw_.is_loaded() &&
-      (entry->second = LIMPID_FIND(dw_, dwfl_begin)(&kCallbacks)) != nullptr) {
+  if (!is_new || !dw_.is_loaded()) return entry->second;
+  entry->second = LIMPID_FIND(dw_, dwfl_begin)(&kCallbacks);
+  if (entry->second != nullptr) {
     LIMPID_FIND(dw_, dwfl_report_elf)(entry->second, "", module.c_str(), -1, 0, true);
     LIMPID_FIND(dw_, dwfl_report_end)(entry->second, nullptr, nullptr);
   }

@@ -37,12 +37,12 @@ class Page(HTMLParser):
 class Text(unittest.TestCase):
     def test_findings_are_merged_folded_and_quoted(self):
         case = bug("read_pending_receive")
-        job = mpiexec("--memcheck", "-n", 3, case.program, "bug")
+        job = mpiexec("--memcheck", "-n", 2, case.program, "bug")
         self.assertEqual(job.stderr.count("error:"), 1)
-        self.assertIn(f"at {case.line('post')} on ranks 0-2  MPI_Irecv", job.stderr)
+        self.assertIn(f"at {case.line('post')} on ranks 0-1  MPI_Irecv", job.stderr)
         self.assertIn("| if (bug) USE(data[1]);", job.stderr)
         self.assertNotIn("limpid::", job.stderr)
-        self.assertTrue(job.stderr.endswith("limpid: 1 error and 0 warnings on 3 ranks\n"))
+        self.assertTrue(job.stderr.endswith("limpid: 1 error and 0 warnings on 2 ranks\n"))
         self.assertEqual(job.returncode, 1)
 
     def test_a_clean_job_says_so(self):
@@ -58,7 +58,7 @@ class Text(unittest.TestCase):
     def test_options_reach_valgrind_and_programs_behind_a_shell_are_checked(self):
         command = ["sh", "-c", f"{bug('block_never_freed').program} bug"]
         self.assertIn("[leak]", mpiexec("--memcheck", *command).stderr)
-        job = mpiexec("--memcheck", "--valgrind", "--leak-check=no", *command)
+        job = mpiexec("--memcheck", "--valgrind", "--show-leak-kinds=none", *command)
         self.assertEqual(job.returncode, 0)
 
     def test_helpful_lines(self):

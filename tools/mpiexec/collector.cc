@@ -163,7 +163,12 @@ void Collector::AddValgrindOutput(int rank, const Descriptor& xml, bool reached_
 
 std::string Collector::Finish(int& status) {
   if (!plan_.gathers) return "";
-  std::ranges::stable_partition(report_.entries, &Entry::is_error);
+  std::vector<Entry> errors_first;
+  for (const bool errors : {true, false}) {
+    std::ranges::copy_if(report_.entries, std::back_inserter(errors_first),
+                         [&](const Entry& entry) { return entry.is_error == errors; });
+  }
+  report_.entries = std::move(errors_first);
   report_.job_status = status;
   report_.ignored = std::ssize(ignored_.entries);
   if (std::ranges::any_of(report_.entries, LacksSourceLines))
