@@ -1,5 +1,6 @@
 #include "base/call_site.h"
 
+#include <execinfo.h>
 #include <link.h>
 #include <unistd.h>
 #define UNW_LOCAL_ONLY
@@ -8,11 +9,30 @@
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <cstdlib>
+#include <cstring>
 
 #include "base/bytes.h"
 #include "base/shared_library.h"
 
 namespace limpid {
+namespace {
+
+using Frames = std::array<void*, 64>;
+
+// libunwind probes the stack by writing it to a pipe, which Memcheck reports. glibc's walk does
+// not.
+bool IsUnderValgrind() {
+  const char* preload = std::getenv("LD_PRELOAD");
+  return preload != nullptr && std::strstr(preload, "vgpreload") != nullptr;
+}
+
+int Unwind(Frames& frames) {
+  const SharedLibrary unwind("libunwind.so.8");
+  return unwind.is_loaded() ? LIMPID_FIND(unwind, unw_backtrace)(frames.data(), frames.size()) : 0;
+}
+
+}  // namespace
 
 CodeAddress CodeAddress::OfCall(const void* return_address) {
   Dl_info info{};
@@ -29,10 +49,8 @@ CodeAddress CodeAddress::OfCall(const void* return_address) {
 }
 
 std::vector<CodeAddress> UserStack() {
-  const SharedLibrary unwind("libunwind.so.8");
-  std::array<void*, 64> frames{};
-  const int depth =
-      unwind.is_loaded() ? LIMPID_FIND(unwind, unw_backtrace)(frames.data(), frames.size()) : 0;
+  Frames frames{};
+  const int depth = IsUnderValgrind() ? backtrace(frames.data(), frames.size()) : Unwind(frames);
   auto* const end = frames.begin() + depth;
   auto* frame = std::find(frames.begin(), end, current_call.return_address);
   if (frame == end) return {CodeAddress::OfCall(current_call.return_address)};
