@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <type_traits>
 
@@ -14,6 +15,10 @@ inline constexpr bool kChecked = false;
 #endif
 
 inline constexpr std::string_view kBuildName = kChecked ? "debug" : "optimized";
+
+inline std::string LibraryName() {
+  return std::string(kVersion).append(" (").append(kBuildName).append(" build)");
+}
 
 // A member that exists only in the debug build. Use it under `if constexpr (kChecked)`: the
 // optimized build type-checks such code, and fails to link any other use.

@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <climits>
@@ -12,7 +13,10 @@
 #include <cstdlib>
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/launch_protocol.h"
+#include "base/process_mapping.h"
+#include "base/secret.h"
 
 namespace limpid {
 namespace {
@@ -42,6 +46,8 @@ void RefuseOtherLaunchers() {
 Job::Job() : socket_(TakeInheritedDescriptor(launch::kPmiDescriptor)) {
   if (!socket_.is_open()) {
     RefuseOtherLaunchers();
+    id_ = RandomNumber();
+    ranks_on_this_host_ = {0};
     return;
   }
   size_ = LauncherNumber(launch::kSize, 1, INT_MAX);
@@ -51,6 +57,32 @@ Job::Job() : socket_(TakeInheritedDescriptor(launch::kPmiDescriptor)) {
       "limpid";
   store_name_ = Ask("cmd=get_my_kvsname", "my_kvsname").Field("kvsname");
   program_number_ = static_cast<int>(Ask("cmd=get_appnum", "appnum").Number("appnum").value_or(0));
+  id_ = Hash(store_name_);
+  if (std::getenv(launch::kFirstNumber) != nullptr)
+    first_number_ = LauncherNumber(launch::kFirstNumber, 0, INT_MAX - size_);
+  FindRanksOnThisHost();
+}
+
+void Job::FindRanksOnThisHost() {
+  const PmiMessage mapping =
+      Request(Cat("cmd=get kvsname=", store_name_, " key=", process_mapping::kKey), "get_result");
+  const std::vector<int> hosts = process_mapping::Decode(mapping.Field("value"), size_);
+  const std::string own_name = PercentEncoded(HostName());
+  if (hosts.empty()) {
+    Put(Cat("limpid-host-", rank_), own_name);
+    Barrier();
+  }
+  for (int rank = 0; rank < size_; ++rank) {
+    if (hosts.empty() ? Get(rank, Cat("limpid-host-", rank)) == own_name
+                      : hosts[rank] == hosts[rank_])
+      ranks_on_this_host_.push_back(rank);
+  }
+}
+
+int Job::UniverseSize() {
+  if (!has_launcher()) return size_;
+  const PmiMessage reply = Request("cmd=get_universe_size", "universe_size");
+  return static_cast<int>(std::clamp<int64_t>(reply.Number("size").value_or(0), size_, INT_MAX));
 }
 
 pid_t Job::launcher_process() const {
@@ -64,7 +96,7 @@ void Job::Put(std::string_view key, std::string_view value) {
   Ask(Cat("cmd=put kvsname=", store_name_, " key=", key, " value=", value), "put_result");
 }
 
-std::string Job::Get(std::string_view key) {
+std::string Job::Get(int /*publisher*/, std::string_view key) {
   const PmiMessage reply = Ask(Cat("cmd=get kvsname=", store_name_, " key=", key), "get_result");
   return std::string(reply.Field("value"));
 }
@@ -78,9 +110,15 @@ void Job::RequireLauncher() const {
   if (poll(&hangup, 1, 0) > 0) Die(Cat("rank ", rank_, " has lost its launcher"));
 }
 
-void Job::Finalize() {
-  if (socket_.is_open()) Ask("cmd=finalize", "finalize_ack");
-  socket_.Close();
+void Job::Finalize(bool for_good) {
+  if (!has_launcher() || is_finalized_ || !(for_good || has_own_launcher_)) return;
+  Ask("cmd=finalize", "finalize_ack");
+  is_finalized_ = true;
+  if (!has_own_launcher_) socket_.Close();
+}
+
+void Job::Resume() {
+  if (has_own_launcher_ && std::exchange(is_finalized_, false)) Tell("cmd=resume");
 }
 
 void Job::Abort(int code) {
@@ -100,6 +138,14 @@ bool Job::Tell(std::string_view message) {
 }
 
 PmiMessage Job::Ask(std::string_view request, std::string_view expected_reply) {
+  PmiMessage reply = Request(request, expected_reply);
+  if (reply.Number("rc").value_or(0) != 0)
+    Fail("the launcher refused '", request.substr(0, request.find(" value=")), "' with '",
+         reply.line(), "'");
+  return reply;
+}
+
+PmiMessage Job::Request(std::string_view request, std::string_view expected_reply) {
   if (!Tell(request)) FailWithErrno("write to the launcher");
   std::optional<PmiMessage> reply;
   while (!(reply = PmiMessage::Take(received_))) {
@@ -109,8 +155,9 @@ PmiMessage Job::Ask(std::string_view request, std::string_view expected_reply) {
     if (length < 0 && errno != EINTR) FailWithErrno("read from the launcher");
     if (length > 0) received_.append(block.data(), length);
   }
-  if (reply->command() != expected_reply || reply->Number("rc").value_or(0) != 0) {
-    Fail("the launcher answered '", request, "' with '", reply->line(), "'");
+  if (reply->command() != expected_reply) {
+    Fail("the launcher answered '", request.substr(0, request.find(' ')), "' with '", reply->line(),
+         "'");
   }
   return *reply;
 }

@@ -10,6 +10,11 @@ inline constexpr const char* kSize = "PMI_SIZE";
 // Only Limpid's own mpiexec sets these.
 inline constexpr const char* kSharedMemoryDescriptor = "LIMPID_SHM_FD";
 inline constexpr const char* kWantedBuild = "LIMPID_BUILD";
+inline constexpr const char* kFirstNumber = "LIMPID_FIRST_NUMBER";  // See Job::first_number.
 inline constexpr const char* kGathersFindings = "LIMPID_GATHER";
+
+// From MPI_Comm_spawn: to the new ranks, and to an mpiexec that it starts for them.
+inline constexpr const char* kParentPort = "LIMPID_PARENT_PORT";
+inline constexpr const char* kSpawnRequest = "LIMPID_SPAWN_REQUEST";
 
 }  // namespace limpid::launch

@@ -7,7 +7,7 @@
 
 namespace limpid {
 
-// The one lock over all of the library's state. It costs a branch until a second thread needs it.
+// The one lock over all of the library's state. It costs a branch while only one thread may call.
 class LibraryLock {
  public:
   // The caller is inside the library, alone, and holds the lock afterwards.
@@ -15,6 +15,7 @@ class LibraryLock {
     enabled_.store(true, std::memory_order_relaxed);
     if (!held_) Acquire();
   }
+  static void Disable() { enabled_.store(false, std::memory_order_relaxed); }
   static bool enabled() { return enabled_.load(std::memory_order_relaxed); }
 
   static void Acquire() {
@@ -37,7 +38,7 @@ class LibraryLock {
 
  private:
   static inline Doorbell* waiters_bell_ = nullptr;
-  static inline std::atomic<bool> enabled_{false};
+  static inline std::atomic<bool> enabled_{true};
   static inline Mutex mutex_;
   [[gnu::tls_model("initial-exec")]] static inline thread_local bool held_ = false;
 };

@@ -13,14 +13,22 @@ enum class Parameter : uint8_t {
   kEagerLimit,
   kRingSize,
   kSingleCopy,
+  kTcpExclude,
+  kTcpInclude,
+  kTcpFirstPort,
+  kTcpPorts,
   kSynchronous,
   kParameterFiles,
   kStrictDefinedness,
+  kConnectTimeout,
+  kNameDirectory,
+  kUniverseSize,
   kYieldWhenIdle,
+  kNetworkTimeout,
   kOsc,
   kUnexpectedLimit,
 };
-inline constexpr size_t kParameterCount = 10;
+inline constexpr size_t kParameterCount = 18;
 
 struct ParameterSpec {
   enum class Type : uint8_t {

@@ -45,6 +45,27 @@ std::string Hex(uint64_t value) {
   return Cat("0x", std::string_view(digits.data(), end));
 }
 
+std::string HexDigits(std::span<const std::byte> bytes) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string text;
+  for (const std::byte byte : bytes) {
+    text += kDigits[static_cast<size_t>(byte) / 16];
+    text += kDigits[static_cast<size_t>(byte) % 16];
+  }
+  return text;
+}
+
+bool ReadHexDigits(std::string_view text, std::span<std::byte> bytes) {
+  if (text.size() != 2 * bytes.size()) return false;
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    const char* digits = &text[2 * i];
+    uint8_t value = 0;
+    if (std::from_chars(digits, digits + 2, value, 16).ptr != digits + 2) return false;
+    bytes[i] = std::byte{value};
+  }
+  return true;
+}
+
 std::string PercentEncoded(std::string_view text) {
   constexpr std::string_view kDigits = "0123456789ABCDEF";
   std::string encoded;
@@ -108,6 +129,19 @@ std::optional<int64_t> ParseInteger(std::string_view text) {
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
   if (error != std::errc() || end != text.end()) return std::nullopt;
   return value;
+}
+
+std::optional<std::vector<int>> ParseNumberList(std::string_view text, int largest) {
+  std::vector<int> numbers;
+  for (const std::string_view item : Split(text, ',')) {
+    const size_t dash = item.find('-');
+    const int64_t first = ParseInteger(item.substr(0, dash)).value_or(-1);
+    const int64_t last = ParseInteger(item.substr(dash + 1)).value_or(-1);
+    if (first < 0 || last < first || last > largest) return std::nullopt;
+    for (int64_t number = first; number <= last; ++number)
+      numbers.push_back(static_cast<int>(number));
+  }
+  return numbers;
 }
 
 std::string_view Nearest(std::string_view word, std::span<const std::string_view> candidates) {

@@ -36,6 +36,10 @@ std::string Cat(const Pieces&... pieces) {
 
 std::string Hex(uint64_t value);
 
+// Two digits a byte. Reading returns false unless the text fills `bytes` exactly.
+std::string HexDigits(std::span<const std::byte> bytes);
+bool ReadHexDigits(std::string_view text, std::span<std::byte> bytes);
+
 // With %XX for every byte but letters, digits and "-._~/", as in a URI.
 std::string PercentEncoded(std::string_view text);
 std::string PercentDecoded(std::string_view text);
@@ -51,6 +55,10 @@ std::vector<std::string_view> Split(std::string_view text, char separator);
 
 // The whole of `text` as a decimal number.
 std::optional<int64_t> ParseInteger(std::string_view text);
+
+// The numbers of a list such as "0-3,8", in its order. Nothing if it is malformed, or has a number
+// above `largest`.
+std::optional<std::vector<int>> ParseNumberList(std::string_view text, int largest);
 
 // The candidate with the least edit distance from `word`.
 std::string_view Nearest(std::string_view word, std::span<const std::string_view> candidates);

@@ -41,11 +41,8 @@ class Endpoint : Pinned {
   int DrainBacklog();
 
   // Fragments so far. If they agree with the peer's, none is under way.
-  struct Traffic {
-    int64_t sent = 0;
-    int64_t received = 0;
-  };
-  [[no_unique_address]] CheckedOnly<Traffic> traffic;
+  int64_t fragments_sent() const { return fragments_sent_; }
+  [[no_unique_address]] CheckedOnly<int64_t> fragments_received;
 
  private:
   struct Queued {
@@ -57,7 +54,7 @@ class Endpoint : Pinned {
   bool Transmit(Tag tag, size_t size, const Fill& fill) {
     std::byte* record = transport_.Reserve(peer_, memchecker::Tracking() ? 2 * size : size);
     if (record == nullptr) return false;
-    if constexpr (kChecked) ++traffic->sent;
+    ++fragments_sent_;
     if (memchecker::Tracking()) {
       const Fragment fragment(pool_, size);
       fill(fragment.data());
@@ -89,6 +86,7 @@ class Endpoint : Pinned {
   const bool peer_tracks_definedness_;
   Transport& transport_;
   FragmentPool& pool_;
+  int64_t fragments_sent_ = 0;
   std::list<Queued> backlog_;
   List<Endpoint>& backlogged_;
   Link<Endpoint> link_{this};

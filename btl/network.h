@@ -6,6 +6,7 @@
 
 #include "base/job.h"
 #include "base/parameters.h"
+#include "btl/directory.h"
 #include "btl/endpoint.h"
 #include "btl/self/loopback.h"
 #include "btl/sm/node.h"
@@ -31,23 +32,39 @@ class Listener {
   Link<Listener> retry_link_{this};
 };
 
-// This rank's transports, and an endpoint for each rank of the job.
+// This rank's transports, and an endpoint for each process of the Directory.
 class Network final : Pinned, RecordSink {
  public:
   // Collective over the job.
   Network(Job& job, const Parameters& parameters);
+  ~Network();
 
   sm::Node& node() { return node_; }
   FragmentPool& pool() { return pool_; }
+  Directory& directory() { return directory_; }
 
-  Endpoint& endpoint(int rank) { return endpoints_[rank] ? *endpoints_[rank] : Connect(rank); }
+  Endpoint& endpoint(int process) {
+    Endpoint* known = FindEndpoint(process);
+    return known != nullptr ? *known : Connect(process);
+  }
+  Endpoint* FindEndpoint(int process) const {
+    return process < std::ssize(endpoints_) ? endpoints_[process].get() : nullptr;
+  }
 
-  Endpoint* FindEndpoint(int rank) const { return endpoints_[rank].get(); }
+  // From now on, processes of other jobs that are given the result can reach this one.
+  const Contact& OpenToOtherJobs();
+
+  // Whether the ranks of the job use a transport other than shared memory.
+  bool connects_ranks() const { return between_ranks_ != nullptr; }
+  // Whether `process` is reached through shared memory, or is this one.
+  bool IsNear(int process) const {
+    return process == node_.rank() || (uses_rings_ && node_.Contains(process));
+  }
+  bool IsGone(int process) { return TransportFor(process).IsGone(process); }
+  bool TracksDefinedness(int process);
 
   // Whether something waits for room in a transport.
   bool has_unsent() const { return !backlogged_.empty() || !retrying_.empty(); }
-
-  bool TracksDefinedness(int rank) const { return node_.post(rank).card.tracks_definedness; }
 
   void Listen(Tag tag, Listener* listener) { listeners_.at(tag) = listener; }
 
@@ -59,20 +76,36 @@ class Network final : Pinned, RecordSink {
   // Receives and sends what it can without waiting. Returns the number of fragments moved.
   int Poll();
 
+  // These do for all transports what Transport says.
+  void PrepareToSleep();
+  bool TakeLeave();
+
+  int64_t fragments_sent() const;
+  int64_t fragments_received() const { return fragments_received_; }
+
  private:
-  Endpoint& Connect(int rank);
+  void StartSockets(bool for_ranks);
+  Transport& TransportFor(int process);
+  Endpoint& Connect(int process);
   void OnRecord(int source, Tag tag, ConstBytes record) override;
   void Dispatch(int source, Tag tag, ConstBytes fragment);
   int ResumeSending();
 
+  const Parameters& parameters_;
+  const bool uses_rings_;
   FragmentPool pool_;
+  Directory directory_;
   sm::Node node_;
   self::Loopback loopback_;
   sm::RingTransport rings_;
+  std::vector<std::unique_ptr<Transport>> far_transports_;
+  Transport* sockets_ = nullptr;
+  Transport* between_ranks_ = nullptr;
   List<Endpoint> backlogged_;
   List<Listener> retrying_;
   std::vector<std::unique_ptr<Endpoint>> endpoints_;
   std::array<Listener*, kShadowFollows> listeners_{};
+  int64_t fragments_received_ = 0;
 };
 
 }  // namespace limpid::btl

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <csignal>
 
 #include "base/call_site.h"
 #include "base/clock.h"
@@ -45,7 +44,7 @@ bool Progress::Wait(FunctionRef<bool()> done, int64_t deadline, FunctionRef<void
   int64_t yielding_since = 0;
   Doorbell::Ticket ticket = 0;
   while (true) {
-    if (network_.Poll() != 0) {
+    if (Poll()) {
       idle = 0;
       LibraryLock::WakeOtherThreads();
     }
@@ -71,6 +70,14 @@ bool Progress::Wait(FunctionRef<bool()> done, int64_t deadline, FunctionRef<void
   return finished;
 }
 
+bool Progress::AdvanceTasks() {
+  while (Task* task = ready_.front()) {
+    task->ready_link_.Unlink();
+    task->Advance();
+  }
+  return true;
+}
+
 void Progress::AdmitThreads() {
   LibraryLock::Enable();
   LibraryLock::set_waiters_bell(&post_.bell);
@@ -83,13 +90,14 @@ void Progress::Sleep(Doorbell::Ticket ticket, bool first_time, int64_t deadline)
     milliseconds = std::clamp<int64_t>((deadline - Now()) / kMillisecond + 1, 0, milliseconds);
   }
   if (!first_time) job_.RequireLauncher();
+  network_.PrepareToSleep();
   const Unlocked unlocked;
   post_.bell.Sleep(ticket, static_cast<int>(milliseconds));
 }
 
 void Progress::PollPolitely() {
   constexpr int kIdlePollsPerYield = 8;
-  if (network_.Poll() != 0) {
+  if (Poll()) {
     idle_polls_ = 0;
   } else if (spins_ == 0 && ++idle_polls_ == kIdlePollsPerYield) {
     idle_polls_ = 0;
@@ -101,6 +109,7 @@ void Progress::PollPolitely() {
 void Progress::HandOverToHelper() {
   constexpr int kLastPolls = 4;
   post_.attended.store(false);
+  network_.PrepareToSleep();
   std::atomic_thread_fence(std::memory_order_seq_cst);
   for (int poll = 0; poll < kLastPolls; ++poll) {
     if (network_.Poll() == 0) return;
@@ -111,31 +120,20 @@ void Progress::HandOverToHelper() {
 void Progress::StartHelper() {
   if (helper_) return;
   LibraryLock::Enable();
-  // The program's signals are not for this thread.
-  sigset_t all;
-  sigset_t original;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &original);
-  pthread_t thread{};
+  stopping_ = false;
   const auto run = [](void* progress) -> void* {
     static_cast<Progress*>(progress)->RunHelper();
     return nullptr;
   };
-  const int error = pthread_create(&thread, nullptr, run, this);
-  pthread_sigmask(SIG_SETMASK, &original, nullptr);
-  errno = error;
-  if (error != 0) FailWithErrno("start the helper thread");
-  helper_ = thread;
+  helper_.emplace(run, this);
 }
 
 void Progress::StopHelper() {
   if (!helper_) return;
   stopping_ = true;
   post_.helper_bell.Ring();
-  const pthread_t thread = *helper_;
-  helper_.reset();
   const Unlocked unlocked;
-  pthread_join(thread, nullptr);
+  helper_.reset();
 }
 
 void Progress::RunHelper() {
@@ -146,6 +144,7 @@ void Progress::RunHelper() {
     const Doorbell::Ticket ticket = post_.helper_bell.Arm();
     const bool busy = network_.Poll() != 0;
     if (busy) post_.bell.Ring();  // The main thread may be asleep, waiting for what just came.
+    network_.PrepareToSleep();
     const Unlocked unlocked;
     if (!busy) post_.helper_bell.Sleep(ticket, kSleepMilliseconds);
   }

@@ -1,14 +1,28 @@
 #pragma once
 
-#include <pthread.h>
-
 #include <cstdint>
 #include <optional>
 
+#include "base/background_thread.h"
 #include "base/function_ref.h"
 #include "btl/network.h"
 
 namespace limpid::btl {
+
+// Work that fragments make possible, but that may call the user, and so is done by neither a
+// listener nor the helper thread.
+class Task {
+ public:
+  // May drop the library lock, and may be called when there is nothing to do.
+  virtual void Advance() = 0;
+
+ protected:
+  ~Task() = default;
+
+ private:
+  friend class Progress;
+  Link<Task> ready_link_{this};
+};
 
 // Keeps the network moving: while a caller waits, and from a helper thread in between.
 class Progress : Pinned {
@@ -29,6 +43,17 @@ class Progress : Pinned {
   // it calls `still_waiting` before each sleep, right after `done()` was false.
   bool Wait(FunctionRef<bool()> done, int64_t deadline, FunctionRef<void()> still_waiting = [] {});
 
+  // The next thread that waits or tests advances the task.
+  void Resume(Task& task) {
+    if (!task.ready_link_.is_linked()) ready_.PushBack(task.ready_link_);
+  }
+
+  // Returns whether anything happened.
+  bool Poll() {
+    const bool moved = network_.Poll() != 0;
+    return ready_.empty() ? moved : AdvanceTasks();
+  }
+
   // From now on, several threads may call at once.
   void AdmitThreads();
 
@@ -38,9 +63,9 @@ class Progress : Pinned {
   // From now on, urgent fragments are handled even while the program is outside the library.
   void StartHelper();
   void StopHelper();
-  bool has_helper() const { return helper_.has_value(); }
 
  private:
+  bool AdvanceTasks();
   void Sleep(Doorbell::Ticket ticket, bool first_time, int64_t deadline);
   void HandOverToHelper();
   void RunHelper();
@@ -51,7 +76,8 @@ class Progress : Pinned {
   int spins_ = 0;
   int yields_ = 0;
   int idle_polls_ = 0;
-  std::optional<pthread_t> helper_;
+  List<Task> ready_;
+  std::optional<BackgroundThread> helper_;
   bool stopping_ = false;
   int waiting_threads_ = 0;
 };

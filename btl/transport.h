@@ -16,6 +16,8 @@ using Tag = uint8_t;
 // provided that the receiver has started its helper thread.
 inline constexpr Tag kUrgent = 0x40;
 
+// Tags from here up to kUrgent are for a transport's own records.
+inline constexpr Tag kFirstTransportTag = 0x3C;
 // Belongs to Endpoint: the record's second half is the shadow of its first.
 inline constexpr Tag kShadowFollows = 0x80;
 
@@ -47,6 +49,14 @@ class Transport : Pinned {
 
   // Hands over a bounded number of records, and returns how many.
   virtual int Poll(RecordSink& sink) = 0;
+
+  // Whether the peer is known to have ended. Records for it are dropped.
+  virtual bool IsGone(int /*peer*/) const { return false; }
+  // After this call, a record that is there, or comes, rings this rank's doorbell.
+  virtual void PrepareToSleep() {}
+  // Tells the peers that this process may end. Call it until it returns true: then its end loses
+  // nothing that it has sent.
+  virtual bool TakeLeave() { return true; }
 };
 
 }  // namespace limpid::btl

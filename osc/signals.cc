@@ -7,7 +7,7 @@ namespace limpid::osc {
 void Signals::Send(Kind kind, std::span<const int> ranks) {
   for (const int rank : ranks) {
     mpi::pml::Send& send = sends_.emplace_front();
-    send.peer = comm_.group().JobRank(rank);
+    send.peer = comm_.group().Process(rank);
     send.envelope = comm_.Outgoing(static_cast<int>(kind));
     if constexpr (kChecked) *send.label = mpi::check::Checker::Get().Stamp(send.peer);
     mpi::runtime().sender.Start(send);
@@ -37,7 +37,7 @@ void Signals::Wait(const char* purpose) {
                    state.purpose = purpose;
                    for (const mpi::pml::Receive& receive : receives_) {
                      if (!receive.done)
-                       state.needs.push_back({comm_.group().JobRank(receive.pattern.source)});
+                       state.needs.push_back({comm_.group().Process(receive.pattern.source)});
                    }
                  });
 }

@@ -1,7 +1,7 @@
 #include "osc/window.h"
 
 #include "base/clock.h"
-#include "mpi/coll/internal.h"
+#include "mpi/coll/new_communicators.h"
 #include "mpi/runtime/runtime.h"
 #include "osc/frag/fragment_engine.h"
 
@@ -27,7 +27,7 @@ constinit mpi::HandleTable Window::handles({"window", "MPI_WIN_NULL", 272, MPI_E
 
 Window::Window(const WindowSpec& spec, mpi::Communicator& parent)
     : ErrorScope(mpi::ObjectKind::kWindow),
-      comm_(mpi::coll::NewCommunicator(parent, parent.group(), parent.NextCollective())),
+      comm_(mpi::coll::Duplicate(parent)),
       memory(spec, *comm_, mpi::runtime().service<WindowService>().router),
       size_attribute_(spec.size),
       disp_unit_attribute_(static_cast<int>(spec.disp_unit)),
@@ -37,6 +37,7 @@ Window::Window(const WindowSpec& spec, mpi::Communicator& parent)
   hints.Set("accumulate_ordering", "rar,raw,war,waw");
   hints.Set("accumulate_ops", "same_op_no_op");
   hints.Set("mpi_accumulate_granularity", "0");
+  hints.Set("mpi_memory_alloc_kinds", mpi::kMemoryKinds);
   hints.Adopt(spec.hints);
   if constexpr (kChecked)
     mpi::check::Checker::Get().participants.PushBack(held_locks_->participant_link);

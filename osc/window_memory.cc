@@ -56,12 +56,19 @@ WindowMemory::~WindowMemory() {
 }
 
 bool WindowMemory::CanGoDirect(const mpi::Group& group) const {
-  if (flavor_ == MPI_WIN_FLAVOR_SHARED) return true;
+  btl::Network& network = runtime().network;
+  const auto all = [&](const auto& holds) { return std::ranges::all_of(group.members(), holds); };
+  if (flavor_ == MPI_WIN_FLAVOR_SHARED) {
+    if (all([&](int member) { return network.node().Contains(member); })) return true;
+    mpi::Raise(MPI_ERR_RMA_SHARED, "the ranks are not all of one job on one host; split the ",
+               "communicator by MPI_COMM_TYPE_SHARED first");
+  }
+  if (!all([&](int member) { return network.IsNear(member); })) return false;
   const std::string& choice = runtime().parameters.Text(Parameter::kOsc);
   // Memcheck cannot see another process's writes.
   if (choice == "frag" || (choice == "auto" && kChecked) || memchecker::Tracking()) return false;
-  return allocates() || std::ranges::all_of(group.members(), [](int member) {
-           return member == runtime().job.rank() || runtime().network.node().CanAttach(member);
+  return allocates() || all([&](int member) {
+           return member == runtime().job.rank() || network.node().CanAttach(member);
          });
 }
 

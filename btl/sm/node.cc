@@ -24,9 +24,12 @@ struct alignas(kCacheLine) Node::Header {
 
 Node::Node(Job& job, const Parameters& parameters)
     : rank_(job.rank()),
-      size_(job.size()),
+      size_(static_cast<int>(job.ranks_on_this_host().size())),
+      ranks_(job.ranks_on_this_host()),
+      seats_(job.size(), -1),
       ring_size_(RoundUp<size_t>(parameters.Size(Parameter::kRingSize), PageSize())),
       attach_(size_) {
+  for (int seat = 0; seat < size_; ++seat) seats_[ranks_[seat]] = seat;
   OpenFile(job);
   const size_t per_rank = sizeof(Post) + words_per_set() * sizeof(uint64_t);
   control_ = Map(0, RoundUp(sizeof(Header) + size_ * per_rank, PageSize()));
@@ -35,32 +38,28 @@ Node::Node(Job& job, const Parameters& parameters)
   posts_ = reinterpret_cast<Post*>(header_ + 1);
   Introduce(job, parameters);
   job.Barrier();
-  RequireLikeRankZero();
+  RequireLikeFirstRank();
   int processors = 0;
   for (const auto& word : header_->processors) processors += std::popcount(word.load());
   oversubscribed_ = size_ > processors;
 }
 
-// Our launcher passes the file down. Under another, rank 0 makes it and the rest open rank 0's.
+// Our launcher passes the file down. Under another, a host's first rank makes it for the rest.
 void Node::OpenFile(Job& job) {
   file_ = TakeInheritedDescriptor(launch::kSharedMemoryDescriptor);
   if (file_.is_open()) return;
-  if (rank_ == 0) {
+  const int first = ranks_.front();
+  const std::string key = Cat("limpid-memory-", first);
+  if (rank_ == first) {
     file_ = Descriptor(memfd_create("limpid", MFD_CLOEXEC));
     if (!file_.is_open()) FailWithErrno("create shared memory");
-    if (size_ == 1) return;
-    job.Put("limpid-host", HostName());
-    job.Put("limpid-memory", Cat("/proc/", getpid(), "/fd/", file_.get()));
+    if (size_ > 1) job.Put(key, Cat("/proc/", getpid(), "/fd/", file_.get()));
   }
   job.Barrier();
-  if (rank_ == 0) return;
-  if (const std::string host = job.Get("limpid-host"); host != HostName()) {
-    Fail("rank ", rank_, " is on ", HostName(), " and rank 0 on ", host,
-         ", but all ranks must be on one host");
-  }
-  const std::string path = job.Get("limpid-memory");
+  if (rank_ == first) return;
+  const std::string path = job.Get(first, key);
   file_ = Descriptor(open(path.c_str(), O_RDWR | O_CLOEXEC));
-  if (!file_.is_open()) FailWithErrno(Cat("open the shared memory of rank 0, ", path));
+  if (!file_.is_open()) FailWithErrno(Cat("open the shared memory of rank ", first, ", ", path));
 }
 
 void Node::GrowTo(uint64_t size) {
@@ -77,12 +76,13 @@ void Node::GrowTo(uint64_t size) {
 
 void Node::Introduce(const Job& job, const Parameters& parameters) {
   Card& card = post(rank_).card;
-  Cat(kVersion, " (", kBuildName, " build)").copy(card.library.data(), card.library.size() - 1);
+  LibraryName().copy(card.library.data(), card.library.size() - 1);
   card.ring_size = ring_size_;
   card.own_address = AddressOf(&card);
   card.process = getpid();
   card.tracks_definedness = memchecker::Tracking();
-  card.allows_attach = !memchecker::Tracking() && parameters.Text(Parameter::kSingleCopy) == "cma";
+  card.allows_attach = !memchecker::Tracking() && parameters.Includes(Parameter::kBtl, "sm") &&
+                       parameters.Text(Parameter::kSingleCopy) == "cma";
   // Where Yama restricts attaching, this admits the launcher's descendants and nobody else.
   if (card.allows_attach && size_ > 1) prctl(PR_SET_PTRACER, job.launcher_process(), 0, 0, 0);
 
@@ -92,16 +92,16 @@ void Node::Introduce(const Job& job, const Parameters& parameters) {
   for (size_t i = 0; i < words.size(); ++i) header_->processors[i] |= words[i];
 }
 
-void Node::RequireLikeRankZero() const {
+void Node::RequireLikeFirstRank() const {
   const Card& mine = post(rank_).card;
-  const Card& first = post(0).card;
+  const Card& first = posts_[0].card;
   if (mine.library != first.library) {
-    Fail("rank ", rank_, " runs Limpid ", mine.library.data(), ", but rank 0 runs ",
+    Fail("rank ", rank_, " runs Limpid ", mine.library.data(), ", but rank ", ranks_[0], " runs ",
          first.library.data(), "; all ranks need the same library");
   }
   if (mine.ring_size != first.ring_size) {
     Fail("btl_sm_ring_size is ", mine.ring_size, " on rank ", rank_, ", but ", first.ring_size,
-         " on rank 0; all ranks need the same value");
+         " on rank ", ranks_[0], "; all ranks need the same value");
   }
 }
 
@@ -113,18 +113,21 @@ void Node::WakeEvenOutsideLibrary(int rank) const {
 
 std::span<std::atomic<uint64_t>> Node::senders(int rank) const {
   auto* sets = reinterpret_cast<std::atomic<uint64_t>*>(posts_ + size_);
-  return {sets + rank * words_per_set(), words_per_set()};
+  return {sets + SeatOf(rank) * words_per_set(), words_per_set()};
 }
 
-uint64_t Node::RingOffset(int sender, int receiver) const {
-  return control_.size() + (static_cast<uint64_t>(receiver) * size_ + sender) * ring_size_;
+uint64_t Node::RingOffset(int sender_seat, int receiver_seat) const {
+  return control_.size() +
+         (static_cast<uint64_t>(receiver_seat) * size_ + sender_seat) * ring_size_;
 }
 
 Mapping Node::MapRing(int sender, int receiver) const {
-  return Map(RingOffset(sender, receiver), ring_size_);
+  return Map(RingOffset(SeatOf(sender), SeatOf(receiver)), ring_size_);
 }
 
-Mapping Node::MapInboundRings() const { return Map(RingOffset(0, rank_), size_ * ring_size_); }
+Mapping Node::MapInboundRings() const {
+  return Map(RingOffset(0, SeatOf(rank_)), size_ * ring_size_);
+}
 
 uint64_t Node::Allocate(size_t size) {
   const uint64_t offset = RingOffset(0, size_) + header_->allocated.fetch_add(size);
@@ -137,9 +140,11 @@ void Node::Free(uint64_t offset, size_t size) {
             static_cast<off_t>(size));
 }
 
-bool Node::CanAttach(int rank) {
-  if (attach_[rank] == Attach::kUntried) {
-    const Card& card = post(rank).card;
+bool Node::CanAttach(int process) {
+  if (!Contains(process)) return false;
+  Attach& attach = attach_[SeatOf(process)];
+  if (attach == Attach::kUntried) {
+    const Card& card = post(process).card;
     bool works = card.allows_attach && post(rank_).card.allows_attach;
     if (works) {
       // In another PID namespace the number is some other process, hence the comparison.
@@ -147,11 +152,11 @@ bool Node::CanAttach(int rank) {
       CrossMemoryCopy probe(card.process, CrossMemoryCopy::Direction::kRead);
       probe.Add(WritableBytesOf(copy), card.own_address);
       works = probe.Finish() && copy.own_address == card.own_address &&
-              copy.process == card.process && (rank == rank_ || card.process != getpid());
+              copy.process == card.process && (process == rank_ || card.process != getpid());
     }
-    attach_[rank] = works ? Attach::kWorks : Attach::kFails;
+    attach = works ? Attach::kWorks : Attach::kFails;
   }
-  return attach_[rank] == Attach::kWorks;
+  return attach == Attach::kWorks;
 }
 
 }  // namespace limpid::btl::sm

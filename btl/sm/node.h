@@ -34,22 +34,32 @@ class Node : Pinned {
     Card card;
     alignas(kCacheLine) Doorbell bell;
     std::atomic<bool> has_new_sender;
+    std::atomic<bool> is_gone;
     alignas(kCacheLine) Doorbell helper_bell;
     std::atomic<bool> attended;  // A thread is waiting in the library, so the helper may sleep on.
   };
 
   // Collective over the job.
   Node(Job& job, const Parameters& parameters);
+  ~Node() { post(rank_).is_gone = true; }
 
   int rank() const { return rank_; }
   int size() const { return size_; }
+  bool is_whole_job() const { return std::ssize(seats_) == size_; }
+
+  // A rank's seat is its place among the ranks of its host. Other methods take only ranks of this
+  // host, by their ranks in the job.
+  bool Contains(int process) const { return process < std::ssize(seats_) && seats_[process] >= 0; }
+  int SeatOf(int rank) const { return seats_[rank]; }
+  int RankIn(int seat) const { return ranks_[seat]; }
+
   bool is_oversubscribed() const { return oversubscribed_; }
-  Post& post(int rank) const { return posts_[rank]; }
+  Post& post(int rank) const { return posts_[SeatOf(rank)]; }
 
   void Wake(int rank) const { post(rank).bell.Ring(); }
   void WakeEvenOutsideLibrary(int rank) const;
 
-  // The ranks that have newly opened their ring to `rank`, a bit each.
+  // The ranks that have newly opened their ring to `rank`, a bit for each seat.
   std::span<std::atomic<uint64_t>> senders(int rank) const;
   size_t ring_size() const { return ring_size_; }
   Mapping MapRing(int sender, int receiver) const;
@@ -60,9 +70,9 @@ class Node : Pinned {
   void Free(uint64_t offset, size_t size);
   Mapping Map(uint64_t offset, size_t size) const { return {file_, offset, size}; }
 
-  // Whether CrossMemoryCopy works with `rank`. Never if either side is under Memcheck, which
+  // Whether CrossMemoryCopy works with any `process`. Never if either side is under Memcheck, which
   // cannot see such a copy.
-  bool CanAttach(int rank);
+  bool CanAttach(int process);
 
  private:
   struct Header;
@@ -71,12 +81,14 @@ class Node : Pinned {
   void OpenFile(Job& job);
   void GrowTo(uint64_t size);
   void Introduce(const Job& job, const Parameters& parameters);
-  void RequireLikeRankZero() const;
-  uint64_t RingOffset(int sender, int receiver) const;
+  void RequireLikeFirstRank() const;
+  uint64_t RingOffset(int sender_seat, int receiver_seat) const;
   size_t words_per_set() const { return (size_ + 63) / 64; }
 
   const int rank_;
   const int size_;
+  const std::vector<int>& ranks_;
+  std::vector<int> seats_;
   const size_t ring_size_;
   Descriptor file_;
   Mapping control_;

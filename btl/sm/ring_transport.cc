@@ -11,16 +11,25 @@ RingTransport::RingTransport(Node& node)
       outbound_(node.size()) {}
 
 std::byte* RingTransport::Reserve(int peer, size_t size) {
-  Outbound& outbound = outbound_[peer];
+  Outbound& outbound = outbound_[node_.SeatOf(peer)];
   if (outbound.memory.data() == nullptr) Open(peer);
   std::byte* record = outbound.writer.Reserve(size);
+  return record != nullptr ? record : OnFull(peer, outbound);
+}
+
+std::byte* RingTransport::OnFull(int peer, Outbound& outbound) {
   // An urgent fragment may be waiting behind those that fill the ring.
-  if (record == nullptr) node_.WakeEvenOutsideLibrary(peer);
-  return record;
+  node_.WakeEvenOutsideLibrary(peer);
+  outbound.drops = IsGone(peer);
+  if (!outbound.drops) return nullptr;
+  if (dropped_.size() == 0) dropped_ = ByteArray(kMaxRecordSize);
+  return dropped_.data();
 }
 
 void RingTransport::Commit(int peer, Tag tag, size_t size) {
-  outbound_[peer].writer.Commit(tag, size);
+  Outbound& outbound = outbound_[node_.SeatOf(peer)];
+  if (outbound.drops) return;
+  outbound.writer.Commit(tag, size);
   if ((tag & kUrgent) != 0) {
     node_.WakeEvenOutsideLibrary(peer);
   } else {
@@ -47,10 +56,11 @@ int RingTransport::Poll(RecordSink& sink) {
 }
 
 void RingTransport::Open(int peer) {
-  Outbound& outbound = outbound_[peer];
+  Outbound& outbound = outbound_[node_.SeatOf(peer)];
   outbound.memory = node_.MapRing(node_.rank(), peer);
   outbound.writer = RingWriter({outbound.memory.data(), outbound.memory.size()});
-  node_.senders(peer)[node_.rank() / 64] |= uint64_t{1} << node_.rank() % 64;
+  const int seat = node_.SeatOf(node_.rank());
+  node_.senders(peer)[seat / 64] |= uint64_t{1} << seat % 64;
   node_.post(peer).has_new_sender = true;
 }
 
@@ -59,9 +69,9 @@ void RingTransport::AdmitNewSenders() {
   int first = 0;
   for (std::atomic<uint64_t>& word : node_.senders(node_.rank())) {
     for (uint64_t bits = word.exchange(0); bits != 0; bits &= bits - 1) {
-      const int sender = first + std::countr_zero(bits);
-      const Bytes memory(inbound_memory_.data() + sender * node_.ring_size(), node_.ring_size());
-      inbound_.push_back({sender, RingReader(memory)});
+      const int seat = first + std::countr_zero(bits);
+      const Bytes memory(inbound_memory_.data() + seat * node_.ring_size(), node_.ring_size());
+      inbound_.push_back({node_.RankIn(seat), RingReader(memory)});
     }
     first += 64;
   }

@@ -17,11 +17,13 @@ class RingTransport final : public Transport {
   std::byte* Reserve(int peer, size_t size) override;
   void Commit(int peer, Tag tag, size_t size) override;
   int Poll(RecordSink& sink) override;
+  bool IsGone(int peer) const override { return node_.post(peer).is_gone; }
 
  private:
   struct Outbound {
     Mapping memory;
     RingWriter writer;
+    bool drops = false;
   };
 
   struct Inbound {
@@ -30,12 +32,14 @@ class RingTransport final : public Transport {
   };
 
   void Open(int peer);
+  std::byte* OnFull(int peer, Outbound& outbound);
   void AdmitNewSenders();
 
   Node& node_;
   Node::Post& post_;
   Mapping inbound_memory_;
-  std::vector<Outbound> outbound_;
+  std::vector<Outbound> outbound_;  // By seat.
+  ByteArray dropped_;
   std::vector<Inbound> inbound_;
 };
 

@@ -66,7 +66,7 @@ entry_points(
     name = "generate_entries",
     out = "entries.cc",
     chapters = [chapter for chapter in CHAPTERS if chapter != "one_sided"],
-    includes = [],
+    includes = ["mpi/io/file.h"],
 )
 
 limpid_library(

@@ -43,7 +43,15 @@ Buffer BufferArgument::CheckTimes(Count copies) const {
   return MakeBuffer(address, address_name, 0, CheckedProduct(each, copies), type);
 }
 
-std::vector<Buffer> BlocksArgument::Check(int ranks) const {
+Buffers BufferArgument::CheckBlocks(int copies) const {
+  Buffers blocks(copies);
+  const Buffer all = copies == 0 ? Buffer() : CheckTimes(copies);
+  for (int i = 0; i < copies; ++i) blocks[i] = all.Block(i, copies);
+  return blocks;
+}
+
+Buffers BlocksArgument::Check(int ranks) const {
+  if (ranks == 0) return {};
   const std::vector<Count> lengths = arg::Counts(counts, counts_name, ranks);
   const std::vector<Count> offsets = displacements.Read(displacements_name, ranks);
   const MPI_Datatype* handles = &arg::Out(datatypes, datatypes_name);
@@ -63,6 +71,42 @@ void RaiseNoSuchRank(int error_class, int rank, const char* name, const ErrorSco
                      int size) {
   RaiseArgument(error_class, name, "is ", rank, ", but ", scope.Describe(), " has ",
                 Plural(size, "rank"));
+}
+
+int Root(int rank, const char* name, const Communicator& comm) {
+  rank = Value(rank, name);
+  if (comm.is_inter() && (rank == MPI_ROOT || rank == MPI_PROC_NULL)) return rank;
+  if (rank < 0 || rank >= comm.peers().size())
+    RaiseNoSuchRank(MPI_ERR_ROOT, rank, name, comm, comm.peers().size());
+  return rank;
+}
+
+int Member(int rank, const char* name, const Group& group) {
+  if (rank < 0 || rank >= group.size())
+    RaiseArgument(MPI_ERR_RANK, name, "is ", rank, ", but its group has ",
+                  Plural(group.size(), "rank"));
+  return rank;
+}
+
+Communicator& Intracomm(MPI_Comm handle, const char* name) {
+  auto& comm = Object<Communicator>(handle, name);
+  if (comm.is_inter())
+    RaiseArgument(MPI_ERR_COMM, name, "is an intercommunicator, which this call cannot take");
+  return comm;
+}
+
+Communicator& Intercomm(MPI_Comm handle, const char* name) {
+  auto& comm = Object<Communicator>(handle, name);
+  if (!comm.is_inter()) RaiseArgument(MPI_ERR_COMM, name, "is no intercommunicator");
+  return comm;
+}
+
+Ref<ErrorScope> ScopeWith(MPI_Errhandler handle, ObjectKind kind) {
+  auto* handler = FindQuietly<ErrorHandler>(&handle);
+  if (handler == nullptr || !handler->Suits(kind)) return {};
+  Ref scope = Make<ErrorScope>(kind);
+  scope->set_error_handler(*handler);
+  return scope;
 }
 
 Datatype& CommittedType(Datatype& type, const char* name) {

@@ -3,6 +3,7 @@
 #include "memchecker/shadow.h"
 #include "mpi/api/vocabulary.h"
 #include "mpi/comm/communicator.h"
+#include "mpi/p2p/request.h"
 
 // The checks that the generated entry points apply. Each takes an argument and its name, raises the
 // right error class if it is invalid, and returns what the body wants. An argument that steers the
@@ -27,6 +28,10 @@ T ElementCount(T value, const char* name) {
   return NotNegative(value, name, MPI_ERR_COUNT);
 }
 inline int Length(int value, const char* name) { return NotNegative(value, name, MPI_ERR_ARG); }
+inline int Dimensions(int value, const char* name) {
+  return NotNegative(value, name, MPI_ERR_DIMS);
+}
+
 inline MPI_Aint Size(MPI_Aint value, const char* name) {
   return NotNegative(value, name, MPI_ERR_SIZE);
 }
@@ -40,14 +45,20 @@ inline int TagPattern(int value, const char* name) {
 [[noreturn]] void RaiseNoSuchRank(int error_class, int rank, const char* name,
                                   const ErrorScope& scope, int size);
 
-// `scope` is a communicator or a window.
-template <class Scope>
-int Peer(int rank, const char* name, const Scope& scope) {
+inline int PeerAmong(int ranks, int rank, const char* name, const ErrorScope& scope) {
   rank = Value(rank, name);
-  if ((rank < 0 || rank >= scope.size()) && rank != MPI_PROC_NULL) {
-    RaiseNoSuchRank(MPI_ERR_RANK, rank, name, scope, scope.size());
-  }
+  if ((rank < 0 || rank >= ranks) && rank != MPI_PROC_NULL)
+    RaiseNoSuchRank(MPI_ERR_RANK, rank, name, scope, ranks);
   return rank;
+}
+
+inline int Peer(int rank, const char* name, const Communicator& comm) {
+  return PeerAmong(comm.peers().size(), rank, name, comm);
+}
+
+template <class Window>
+int Peer(int rank, const char* name, const Window& window) {
+  return PeerAmong(window.size(), rank, name, window);
 }
 
 inline int Source(int rank, const char* name, const Communicator& comm) {
@@ -55,15 +66,27 @@ inline int Source(int rank, const char* name, const Communicator& comm) {
   return rank == MPI_ANY_SOURCE ? rank : Peer(rank, name, comm);
 }
 
-inline int Root(int rank, const char* name, const Communicator& comm) {
-  rank = Value(rank, name);
-  if (rank < 0 || rank >= comm.size()) RaiseNoSuchRank(MPI_ERR_ROOT, rank, name, comm, comm.size());
-  return rank;
-}
+int Root(int rank, const char* name, const Communicator& comm);
+int Member(int rank, const char* name, const Group& group);
+
+Communicator& Intracomm(MPI_Comm handle, const char* name);
+Communicator& Intercomm(MPI_Comm handle, const char* name);
+
+// For a call whose errors go to a handler among its arguments. Null if that is no good.
+Ref<ErrorScope> ScopeWith(MPI_Errhandler handle, ObjectKind kind);
 
 template <class T>
 T& Object(typename T::Handle handle, const char* name) {
   return Resolve<T>(Value(handle, name), name);
+}
+
+// Even a null handle has a name.
+template <class T>
+std::string_view NameOf(typename T::Handle handle, const char* name) {
+  handle = Value(handle, name);
+  const HandleTable::Kind& kind = T::handles.kind();
+  if (HandleCast<uintptr_t>(handle) == kind.null_value) return kind.null_name;
+  return Resolve<T>(handle, name).name;
 }
 
 // For choosing an error handler after the checks have had their say. Null if there is no such
@@ -73,6 +96,14 @@ T* FindQuietly(const typename T::Handle* handle) {
   if (handle == nullptr) return nullptr;
   if (memchecker::Tracking() && !memchecker::IsDefined(BytesOf(*handle))) return nullptr;
   return Find<T>(*handle);
+}
+
+// `maker` is the call that makes such requests.
+template <class Kind>
+Kind& RequestOfKind(MPI_Request handle, const char* maker) {
+  auto* request = dynamic_cast<Kind*>(&Resolve<Request>(handle, "request"));
+  if (request == nullptr) RaiseArgument(MPI_ERR_REQUEST, "request", "is not from ", maker);
+  return *request;
 }
 
 inline const Info& Hints(MPI_Info handle, const char* name) {

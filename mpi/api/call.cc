@@ -11,8 +11,6 @@
 namespace limpid::mpi {
 namespace {
 
-constexpr std::string_view kUnsupported = "this version of Limpid does not have this function";
-
 // The standard names MPI_COMM_SELF. Programs from before MPI 4.0 set only MPI_COMM_WORLD's handler.
 ErrorScope* ScopeOfErrorsWithoutObject() {
   auto* self = Find<Communicator>(MPI_COMM_SELF);
@@ -93,30 +91,28 @@ int Call::Fail(ErrorScope* scope) {
   const std::unique_ptr<Error> error = std::move(error_);
   if (error->scope() != nullptr) scope = static_cast<ErrorScope*>(error->scope());
   RememberCause(error->code(), error->what());
-  HandleError(scope, *error);
-  return error->code();
+  return HandleError(scope, *error);
 }
 
-int Call::Unsupported(ErrorScope* scope) {
-  error_ = std::make_unique<Error>(MPI_ERR_UNSUPPORTED_OPERATION, std::string(kUnsupported));
-  return Fail(scope);
-}
-
-int Call::Unsupported() {
-  RememberCause(MPI_ERR_UNSUPPORTED_OPERATION, kUnsupported);
-  return MPI_ERR_UNSUPPORTED_OPERATION;
+int Call::FailAsTool() {
+  int code = error_->code();
+  if (code < MPI_T_ERR_CANNOT_INIT)
+    code = code == MPI_ERR_NO_MEM ? MPI_T_ERR_MEMORY : MPI_T_ERR_INVALID;
+  RememberCause(code, std::exchange(error_, nullptr)->what());
+  return code;
 }
 
 void RaiseNotRunning() {
-  Raise(MPI_ERR_OTHER, Runtime::phase == Runtime::Phase::kNotStarted
-                           ? "MPI_Init has not been called"
-                           : "MPI_Finalize has been called already");
+  Raise(MPI_ERR_OTHER,
+        Runtime::instance == nullptr
+            ? "MPI_Init has not been called"
+            : "MPI_Finalize has been called already, or MPI_Session_finalize on the last session");
 }
 
-void HandleError(ErrorScope* scope, const Error& error) {
+int HandleError(ErrorScope* scope, const Error& error) {
   if (scope == nullptr) scope = ScopeOfErrorsWithoutObject();
   if (scope == nullptr || scope->error_handler().is_fatal()) AbortWithReport(error);
-  scope->error_handler().Invoke(*scope, error.code());
+  return scope->error_handler().Invoke(*scope, error.code());
 }
 
 }  // namespace limpid::mpi

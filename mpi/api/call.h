@@ -31,8 +31,8 @@ class Call : Pinned {
   // After the catch block: runs the error handler, and returns the code. `scope` may be null.
   int Fail(ErrorScope* scope);
 
-  int Unsupported(ErrorScope* scope);
-  static int Unsupported();  // Without an error handler.
+  // The same for the tool interface, which has codes of its own and no handlers.
+  int FailAsTool();
 
  private:
   const CallSite outer_;  // A callback may call MPI.
@@ -42,10 +42,18 @@ class Call : Pinned {
 [[noreturn]] void RaiseNotRunning();
 
 inline void RequireRunning() {
-  if (Runtime::phase.load(std::memory_order_relaxed) != Runtime::Phase::kRunning) RaiseNotRunning();
+  if (!Runtime::is_running.load(std::memory_order_relaxed)) RaiseNotRunning();
 }
 
-// Does what the error handler of `scope` asks for.
-void HandleError(ErrorScope* scope, const Error& error);
+// Calls of MPI_T_init_thread, less those of MPI_T_finalize.
+inline int tool_interface_users = 0;
+
+inline void RequireToolInterface() {
+  if (tool_interface_users == 0)
+    Raise(MPI_T_ERR_NOT_INITIALIZED, "MPI_T_init_thread has not been called");
+}
+
+// Does what the error handler of `scope` asks for. Returns the code for the caller.
+int HandleError(ErrorScope* scope, const Error& error);
 
 }  // namespace limpid::mpi

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "mpi/coll/launch.h"
 #include "mpi/coll/op.h"
 #include "mpi/datatype/buffer.h"
 
@@ -20,12 +21,24 @@ namespace limpid::mpi {
 
 class Communicator;
 class ErrorHandler;
+class File;
 class Group;
 class Info;
+class Session;
 
 // Which C form of a function was called.
 enum class Form : uint8_t { kInt, kLarge };
 
+// A conversion function of MPI_Register_datarep, or of its _c form. Both may be null.
+struct ConversionFunction {
+  explicit ConversionFunction(MPI_Datarep_conversion_function* function) : with_int(function) {}
+  explicit ConversionFunction(MPI_Datarep_conversion_function_c* function) : with_count(function) {}
+
+  MPI_Datarep_conversion_function* with_int = nullptr;
+  MPI_Datarep_conversion_function_c* with_count = nullptr;
+};
+
+using Buffers = std::vector<Buffer>;
 using RankRange = int[3];
 
 // An output that is an int in one form and 64 bits in the other.
@@ -73,6 +86,7 @@ struct BufferArgument {
   // As `copies` such buffers, one after the other.
   Buffer CheckTimes(Count copies) const;
 
+  Buffers CheckBlocks(int copies) const;
   // Empty if `peer` is MPI_PROC_NULL.
   Buffer CheckFor(int peer) const { return CheckTimes(peer == MPI_PROC_NULL ? 0 : 1); }
 
@@ -88,7 +102,7 @@ struct BufferArgument {
 struct BlocksArgument {
   bool is_in_place() const { return address == MPI_IN_PLACE; }
 
-  std::vector<Buffer> Check(int ranks) const;
+  Buffers Check(int ranks) const;
 
   const void* address;
   IntegerArray counts;

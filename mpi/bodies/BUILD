@@ -12,6 +12,9 @@ limpid_library(
     deps = [
         "//mpi/api",
         "//mpi/coll",
+        "//mpi/dynamic",
+        "//mpi/io",
         "//mpi/p2p",
+        "//mpi/tool",
     ],
 )

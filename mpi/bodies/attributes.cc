@@ -17,9 +17,9 @@ int* PredefinedAttribute(int keyval) {
   static int tag_limit = INT_MAX;
   static int no_host = MPI_PROC_NULL;
   static int any_rank_has_io = MPI_ANY_SOURCE;
-  static int clocks_agree = 1;
+  static int clocks_agree = runtime().network.node().is_whole_job();
   static int program_number = runtime().job.program_number();
-  static int universe_size = runtime().job.size();
+  static int universe_size = 0;
   switch (keyval) {
     case MPI_TAG_UB:
       return &tag_limit;
@@ -32,6 +32,9 @@ int* PredefinedAttribute(int keyval) {
     case MPI_APPNUM:
       return &program_number;
     case MPI_UNIVERSE_SIZE:
+      if (universe_size == 0)
+        universe_size = static_cast<int>(runtime().parameters.Size(Parameter::kUniverseSize));
+      if (universe_size == 0) universe_size = runtime().job.UniverseSize();
       return &universe_size;
     case MPI_LASTUSEDCODE:
       return &error_codes::LastUsed();

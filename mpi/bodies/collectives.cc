@@ -1,21 +1,15 @@
 #include "mpi/api/collectives.h"
 
-#include "mpi/coll/internal.h"
+#include "mpi/api/arguments.h"
+#include "mpi/check/signature.h"
+#include "mpi/coll/collective.h"
 #include "mpi/coll/movement.h"
 
-// Each body checks its arguments before it takes a place in the communicator's sequence of
-// collectives, so that a rejected call leaves the ranks in step.
 namespace limpid::api {
 
 using namespace mpi;
 
 namespace {
-
-// The `rank`th of `ranks` equal blocks.
-Buffer BlockOf(const Buffer& all, int ranks, int rank) {
-  const Count count = all.count() / ranks;
-  return {all.address() + rank * count * all.type().extent(), count, all.type()};
-}
 
 // For the block that a rank gives to itself. A difference in size is the schedule's to raise.
 void RequireSameTypes(const ConstBuffer& sent, const ConstBuffer& received) {
@@ -24,153 +18,246 @@ void RequireSameTypes(const ConstBuffer& sent, const ConstBuffer& received) {
   }
 }
 
-// For data that the operation both sends and overwrites.
-ConstBytes CopyOf(Schedule& schedule, const ConstBuffer& buffer) {
-  const Bytes copy = schedule.Scratch(buffer.size());
-  CopyBytes(copy.data(), schedule.Input(buffer));
-  return copy;
+// A rank's part in a rooted operation. On an intercommunicator the root has no block of its own.
+struct Role {
+  Role(int its_root, const Communicator& comm)
+      : root(its_root),
+        is_root(root == (comm.is_inter() ? MPI_ROOT : comm.rank())),
+        has_block(root >= 0),
+        has_both(is_root && has_block) {}
+
+  int root;
+  bool is_root;
+  bool has_block;
+  bool has_both;
+};
+
+// Where only the root knows the sizes, no other rank could forward.
+void GatherDirectly(const BufferArgument& sendbuf, std::span<const Buffer> blocks, Role role,
+                    Communicator& comm, const Launch& launch) {
+  const bool gives = role.has_block && !(role.has_both && sendbuf.is_in_place());
+  const Buffer mine = gives ? sendbuf.Check() : Buffer();
+  if (role.has_both) RejectAlias(mine, blocks[role.root], comm);
+  if (role.has_both) RequireSameTypes(mine, blocks[role.root]);
+  Collective call(launch, comm, {.root = role.root});
+  if (gives && !role.is_root) call->SendToPeer(role.root, mine);
+  for (int rank = 0; rank < std::ssize(blocks); ++rank) {
+    if (rank != role.root) {
+      call->ReceiveFromPeer(rank, blocks[rank]);
+    } else if (gives) {
+      call->Copy(call->Input(mine), call->Output(blocks[rank]));
+    }
+  }
+  call.Run();
 }
 
-void AllgatherInto(Communicator& comm, const ConstBuffer& mine, std::span<const Buffer> buffers,
-                   const coll::Offsets& offsets, bool in_place) {
-  Schedule schedule(comm.NextCollective({.data = buffers}));
-  schedule.AllowInPlace(in_place);
-  const Bytes all = schedule.Output(buffers);
-  const size_t start = offsets[comm.rank()];
-  schedule.Copy(schedule.Input(mine), all.subspan(start, offsets[comm.rank() + 1] - start));
-  coll::Allgather(schedule, all, offsets);
-  schedule.Run();
+void ScatterDirectly(std::span<const Buffer> blocks, const BufferArgument& recvbuf, Role role,
+                     Communicator& comm, const Launch& launch) {
+  const bool takes = role.has_block && !(role.has_both && recvbuf.is_in_place());
+  const Buffer mine = takes ? recvbuf.Check() : Buffer();
+  if (role.has_both) RejectAlias(blocks[role.root], mine, comm);
+  if (role.has_both) RequireSameTypes(blocks[role.root], mine);
+  Collective call(launch, comm, {.root = role.root});
+  if (takes && !role.is_root) call->ReceiveFromPeer(role.root, mine);
+  for (int rank = 0; rank < std::ssize(blocks); ++rank) {
+    if (rank != role.root) {
+      call->SendToPeer(rank, blocks[rank]);
+    } else if (takes) {
+      call->Copy(call->Input(blocks[rank]), call->Output(mine));
+    }
+  }
+  call.Run();
+}
+
+void AllgatherAcross(const Buffer& mine, std::span<const Buffer> blocks, Communicator& comm,
+                     const Launch& launch) {
+  Collective call(launch, comm);
+  const ConstBytes packed = call->Input(mine);
+  for (int rank = 0; rank < std::ssize(blocks); ++rank) {
+    call->ReceiveFromPeer(rank, blocks[rank]);
+    call->SendToPeer(rank, packed, &mine);
+  }
+  call.Run();
+}
+
+// `own` is this rank's block among the `buffers`.
+void AllgatherWithin(const BufferArgument& sendbuf, const Buffer& own,
+                     std::span<const Buffer> buffers, const coll::Offsets& offsets,
+                     Communicator& comm, const Launch& launch) {
+  const Buffer mine = sendbuf.is_in_place() ? own : sendbuf.Check();
+  if (!sendbuf.is_in_place()) RejectAlias(mine, own, comm);
+  RequireSameTypes(mine, own);
+  Collective call(launch, comm, {.data = buffers});
+  call->AllowInPlace(sendbuf.is_in_place());
+  const Bytes all = call->Output(buffers);
+  call->Copy(call->Input(mine), all.subspan(offsets[comm.rank()], own.size()));
+  coll::Allgather(*call, all, offsets);
+  call.Run();
+}
+
+void AlltoallDirectly(std::span<const Buffer> sources, std::span<const Buffer> targets,
+                      bool in_place, Communicator& comm, const Launch& launch) {
+  if (!in_place && !comm.is_inter()) RejectAlias(sources[comm.rank()], targets[comm.rank()], comm);
+  Collective call(launch, comm);
+  call->AllowInPlace(in_place);
+  std::vector<ConstBytes> outgoing;
+  std::vector<Bytes> incoming;
+  for (size_t rank = 0; rank < targets.size(); ++rank) {
+    outgoing.push_back(in_place ? call->CopyOfInput(sources[rank]) : call->Input(sources[rank]));
+    incoming.push_back(call->Output(targets[rank]));
+  }
+  if (comm.is_inter()) {
+    for (int rank = 0; rank < std::ssize(targets); ++rank) {
+      call->ReceiveFromPeer(rank, incoming[rank], &targets[rank]);
+      call->SendToPeer(rank, outgoing[rank], &sources[rank]);
+    }
+  } else {
+    coll::Exchange(*call, outgoing, incoming, sources.data(), targets.data());
+  }
+  call.Run();
+}
+
+void BroadcastAcross(Schedule& schedule, const Buffer& buffer, int root) {
+  if (root == MPI_ROOT) schedule.SendToPeer(0, buffer);
+  if (root < 0) return;
+  schedule.RelayFromRoot();
+  const Bytes data = schedule.Output(buffer);
+  if (schedule.rank() == 0) schedule.ReceiveFromPeer(root, data, &buffer);
+  schedule.Await();
+  coll::Broadcast(schedule, data, 0);
 }
 
 }  // namespace
 
-void Barrier(Communicator& comm) { coll::Synchronize(comm); }
+void Barrier(Communicator& comm, const Launch& launch) {
+  Collective call(launch, comm, comm.NextCollectiveOfEveryone());
+  coll::Barrier(*call);
+  call.Run();
+}
 
-void Bcast(const Buffer& buffer, int root, Communicator& comm) {
-  Schedule schedule(comm.NextCollective({.root = root, .data = {&buffer, 1}}));
-  if (comm.rank() == root) {
-    const ConstBytes data = schedule.Input(buffer);
-    coll::Broadcast(schedule, BytesAt(AddressOf(data.data()), data.size()), root);
+void Bcast(const BufferArgument& unchecked, int root, Communicator& comm, const Launch& launch) {
+  const Buffer buffer = root == MPI_PROC_NULL ? Buffer() : unchecked.Check();
+  Collective call(launch, comm, {.root = root, .data = {&buffer, 1}});
+  if (comm.is_inter()) {
+    BroadcastAcross(*call, buffer, root);
+  } else if (comm.rank() == root) {
+    const ConstBytes data = call->Input(buffer);
+    coll::Broadcast(*call, BytesAt(AddressOf(data.data()), data.size()), root);
   } else {
-    schedule.RelayFromRoot();
-    coll::Broadcast(schedule, schedule.Output(buffer), root);
+    call->RelayFromRoot();
+    coll::Broadcast(*call, call->Output(buffer), root);
   }
-  schedule.Run();
+  call.Run();
 }
 
 void Gather(const BufferArgument& sendbuf, const BufferArgument& recvbuf, int root,
-            Communicator& comm) {
-  const bool is_root = comm.rank() == root;
-  const Buffer all = is_root ? recvbuf.CheckTimes(comm.size()) : Buffer();
-  const Buffer mine =
-      is_root && sendbuf.is_in_place() ? BlockOf(all, comm.size(), root) : sendbuf.Check();
-  const Buffer block = is_root ? BlockOf(all, comm.size(), root) : mine;
+            Communicator& comm, const Launch& launch) {
+  const Role role(root, comm);
+  if (comm.is_inter()) {
+    GatherDirectly(sendbuf, role.is_root ? recvbuf.CheckBlocks(comm.peers().size()) : Buffers(),
+                   role, comm, launch);
+    return;
+  }
+  const bool in_place = role.is_root && sendbuf.is_in_place();
+  const Buffer all = role.is_root ? recvbuf.CheckTimes(comm.size()) : Buffer();
+  const Buffer mine = in_place ? all.Block(root, comm.size()) : sendbuf.Check();
+  const Buffer block = role.is_root ? all.Block(root, comm.size()) : mine;
+  if (role.is_root && !in_place) RejectAlias(mine, block, comm);
   RequireSameTypes(mine, block);
-  Schedule schedule(comm.NextCollective({.root = root, .data = {&block, 1}}));
-  schedule.AllowInPlace(sendbuf.is_in_place());
-  if (!is_root) schedule.RelayToRoot();
-  coll::Gather(schedule, schedule.Input(mine), schedule.Output(all), root);
-  schedule.Run();
+  Collective call(launch, comm, {.root = root, .data = {&block, 1}});
+  call->AllowInPlace(in_place);
+  if (!role.is_root) call->RelayToRoot();
+  coll::Gather(*call, call->Input(mine), call->Output(all), root);
+  call.Run();
 }
 
 void Scatter(const BufferArgument& sendbuf, const BufferArgument& recvbuf, int root,
-             Communicator& comm) {
-  const bool is_root = comm.rank() == root;
-  const Buffer all = is_root ? sendbuf.CheckTimes(comm.size()) : Buffer();
-  const Buffer mine = is_root && recvbuf.is_in_place() ? Buffer() : recvbuf.Check();
-  const Buffer block = is_root ? BlockOf(all, comm.size(), root) : mine;
+             Communicator& comm, const Launch& launch) {
+  const Role role(root, comm);
+  if (comm.is_inter()) {
+    ScatterDirectly(role.is_root ? sendbuf.CheckBlocks(comm.peers().size()) : Buffers(), recvbuf,
+                    role, comm, launch);
+    return;
+  }
+  const Buffer all = role.is_root ? sendbuf.CheckTimes(comm.size()) : Buffer();
+  const Buffer mine = role.is_root && recvbuf.is_in_place() ? Buffer() : recvbuf.Check();
+  const Buffer block = role.is_root ? all.Block(root, comm.size()) : mine;
+  if (role.is_root) RejectAlias(block, mine, comm);
   RequireSameTypes(block, mine);
-  Schedule schedule(comm.NextCollective({.root = root, .data = {&block, 1}}));
-  if (!is_root) schedule.RelayFromRoot();
-  coll::Scatter(schedule, schedule.Input(all), schedule.Output(mine), root);
-  schedule.Run();
+  Collective call(launch, comm, {.root = root, .data = {&block, 1}});
+  if (!role.is_root) call->RelayFromRoot();
+  coll::Scatter(*call, call->Input(all), call->Output(mine), root);
+  call.Run();
 }
 
-// Only the root knows the sizes in Gatherv and Scatterv, so no other rank could forward.
 void Gatherv(const BufferArgument& sendbuf, const BlocksArgument& recvbuf, int root,
-             Communicator& comm) {
-  const bool is_root = comm.rank() == root;
-  const bool in_place = is_root && sendbuf.is_in_place();
-  const std::vector<Buffer> blocks = is_root ? recvbuf.Check(comm.size()) : std::vector<Buffer>();
-  const Buffer mine = in_place ? Buffer() : sendbuf.Check();
-  Schedule schedule(comm.NextCollective({.root = root}));
-  if (!is_root) schedule.Send(root, schedule.Input(mine), &mine);
-  for (int rank = 0; rank < std::ssize(blocks); ++rank) {
-    if (rank != root) {
-      schedule.Receive(rank, schedule.Output(blocks[rank]), &blocks[rank]);
-    } else if (!in_place) {
-      schedule.Copy(schedule.Input(mine), schedule.Output(blocks[rank]));
-    }
-  }
-  schedule.Run();
+             Communicator& comm, const Launch& launch) {
+  const Role role(root, comm);
+  GatherDirectly(sendbuf, role.is_root ? recvbuf.Check(comm.peers().size()) : Buffers(), role, comm,
+                 launch);
 }
 
 void Scatterv(const BlocksArgument& sendbuf, const BufferArgument& recvbuf, int root,
-              Communicator& comm) {
-  const bool is_root = comm.rank() == root;
-  const bool in_place = is_root && recvbuf.is_in_place();
-  const std::vector<Buffer> blocks = is_root ? sendbuf.Check(comm.size()) : std::vector<Buffer>();
-  const Buffer mine = in_place ? Buffer() : recvbuf.Check();
-  Schedule schedule(comm.NextCollective({.root = root}));
-  if (!is_root) schedule.Receive(root, schedule.Output(mine), &mine);
-  for (int rank = 0; rank < std::ssize(blocks); ++rank) {
-    if (rank != root) {
-      schedule.Send(rank, schedule.Input(blocks[rank]), &blocks[rank]);
-    } else if (!in_place) {
-      schedule.Copy(schedule.Input(blocks[rank]), schedule.Output(mine));
-    }
+              Communicator& comm, const Launch& launch) {
+  const Role role(root, comm);
+  ScatterDirectly(role.is_root ? sendbuf.Check(comm.peers().size()) : Buffers(), recvbuf, role,
+                  comm, launch);
+}
+
+void Allgather(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Communicator& comm,
+               const Launch& launch) {
+  const int ranks = comm.peers().size();
+  if (comm.is_inter()) {
+    AllgatherAcross(sendbuf.Check(), recvbuf.CheckBlocks(ranks), comm, launch);
+    return;
   }
-  schedule.Run();
+  const Buffer all = recvbuf.CheckTimes(ranks);
+  AllgatherWithin(sendbuf, all.Block(comm.rank(), ranks), {&all, 1},
+                  coll::EqualBlocks(ranks, all.size() / ranks), comm, launch);
 }
 
-void Allgather(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Communicator& comm) {
-  const Buffer all = recvbuf.CheckTimes(comm.size());
-  const Buffer mine =
-      sendbuf.is_in_place() ? BlockOf(all, comm.size(), comm.rank()) : sendbuf.Check();
-  RequireSameTypes(mine, BlockOf(all, comm.size(), comm.rank()));
-  AllgatherInto(comm, mine, {&all, 1}, coll::EqualBlocks(comm.size(), all.size() / comm.size()),
-                sendbuf.is_in_place());
-}
-
-void Allgatherv(const BufferArgument& sendbuf, const BlocksArgument& recvbuf, Communicator& comm) {
-  const std::vector<Buffer> blocks = recvbuf.Check(comm.size());
+void Allgatherv(const BufferArgument& sendbuf, const BlocksArgument& recvbuf, Communicator& comm,
+                const Launch& launch) {
+  const Buffers blocks = recvbuf.Check(comm.peers().size());
+  if (comm.is_inter()) {
+    AllgatherAcross(sendbuf.Check(), blocks, comm, launch);
+    return;
+  }
   coll::Offsets offsets{0};
   for (const Buffer& block : blocks) offsets.push_back(offsets.back() + block.size());
-  const Buffer mine = sendbuf.is_in_place() ? blocks[comm.rank()] : sendbuf.Check();
-  RequireSameTypes(mine, blocks[comm.rank()]);
-  AllgatherInto(comm, mine, blocks, offsets, sendbuf.is_in_place());
+  AllgatherWithin(sendbuf, blocks[comm.rank()], blocks, offsets, comm, launch);
 }
 
-void Alltoall(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Communicator& comm) {
-  const Buffer incoming = recvbuf.CheckTimes(comm.size());
-  const Buffer outgoing = sendbuf.is_in_place() ? incoming : sendbuf.CheckTimes(comm.size());
-  RequireSameTypes(outgoing, incoming);
-  Schedule schedule(comm.NextCollective({.data = {&incoming, 1}}));
-  schedule.AllowInPlace(sendbuf.is_in_place());
-  coll::Alltoall(schedule,
-                 sendbuf.is_in_place() ? CopyOf(schedule, outgoing) : schedule.Input(outgoing),
-                 schedule.Output(incoming));
-  schedule.Run();
-}
-
-void Alltoallv(const BlocksArgument& sendbuf, const BlocksArgument& recvbuf, Communicator& comm) {
-  const std::vector<Buffer> targets = recvbuf.Check(comm.size());
-  const std::vector<Buffer> sources = sendbuf.is_in_place() ? targets : sendbuf.Check(comm.size());
-  Schedule schedule(comm.NextCollective());
-  schedule.AllowInPlace(sendbuf.is_in_place());
-  std::vector<ConstBytes> outgoing(comm.size());
-  std::vector<Bytes> incoming(comm.size());
-  for (int rank = 0; rank < comm.size(); ++rank) {
-    outgoing[rank] =
-        sendbuf.is_in_place() ? CopyOf(schedule, sources[rank]) : schedule.Input(sources[rank]);
-    incoming[rank] = schedule.Output(targets[rank]);
+void Alltoall(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Communicator& comm,
+              const Launch& launch) {
+  const int ranks = comm.peers().size();
+  if (comm.is_inter()) {
+    AlltoallDirectly(sendbuf.CheckBlocks(ranks), recvbuf.CheckBlocks(ranks), false, comm, launch);
+    return;
   }
-  coll::Exchange(schedule, outgoing, incoming, sources.data(), targets.data());
-  schedule.Run();
+  const bool in_place = sendbuf.is_in_place();
+  const Buffer incoming = recvbuf.CheckTimes(ranks);
+  const Buffer outgoing = in_place ? incoming : sendbuf.CheckTimes(ranks);
+  if (!in_place) RejectAlias(outgoing, incoming, comm);
+  RequireSameTypes(outgoing, incoming);
+  Collective call(launch, comm, {.data = {&incoming, 1}});
+  call->AllowInPlace(in_place);
+  coll::Alltoall(*call, in_place ? call->CopyOfInput(outgoing) : call->Input(outgoing),
+                 call->Output(incoming));
+  call.Run();
 }
 
-void Alltoallw(const BlocksArgument& sendbuf, const BlocksArgument& recvbuf, Communicator& comm) {
-  Alltoallv(sendbuf, recvbuf, comm);
+void Alltoallv(const BlocksArgument& sendbuf, const BlocksArgument& recvbuf, Communicator& comm,
+               const Launch& launch) {
+  const bool in_place = sendbuf.is_in_place() && !comm.is_inter();
+  const Buffers targets = recvbuf.Check(comm.peers().size());
+  AlltoallDirectly(in_place ? targets : sendbuf.Check(comm.peers().size()), targets, in_place, comm,
+                   launch);
+}
+
+void Alltoallw(const BlocksArgument& sendbuf, const BlocksArgument& recvbuf, Communicator& comm,
+               const Launch& launch) {
+  Alltoallv(sendbuf, recvbuf, comm, launch);
 }
 
 }  // namespace limpid::api

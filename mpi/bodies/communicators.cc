@@ -1,6 +1,9 @@
 #include "mpi/api/communicators.h"
 
-#include "mpi/coll/internal.h"
+#include <algorithm>
+
+#include "mpi/api/arguments.h"
+#include "mpi/coll/new_communicators.h"
 #include "mpi/object/user_strings.h"
 
 namespace limpid::api {
@@ -19,9 +22,10 @@ void RequireSubset(const Group& group, const Communicator& comm) {
   }
 }
 
-MPI_Comm CreateFor(const Communicator& parent, Group& group, const Team& team) {
-  if (group.rank() == MPI_UNDEFINED) return MPI_COMM_NULL;
-  return Publish(*coll::NewCommunicator(parent, group, team));
+MPI_Comm Duplicate(Communicator& comm, const Info& info, const Launch& launch) {
+  const Ref copy = coll::Duplicate(comm, launch);
+  copy->hints.Adopt(info);
+  return PublishWithAttributes(*copy, comm.attributes);
 }
 
 }  // namespace
@@ -32,34 +36,62 @@ void Comm_size(Communicator& comm, int& size) { size = comm.size(); }
 
 void Comm_group(Communicator& comm, MPI_Group& group) { group = Publish(comm.group()); }
 
+void Comm_remote_size(Communicator& comm, int& size) { size = comm.peers().size(); }
+
+void Comm_remote_group(Communicator& comm, MPI_Group& group) { group = Publish(comm.peers()); }
+
 void Comm_compare(Communicator& comm1, Communicator& comm2, int& result) {
-  result = comm1.group().Compare(comm2.group());
-  if (result == MPI_IDENT && &comm1 != &comm2) result = MPI_CONGRUENT;
+  static_assert(MPI_IDENT < MPI_CONGRUENT && MPI_CONGRUENT < MPI_SIMILAR &&
+                MPI_SIMILAR < MPI_UNEQUAL);
+  result = std::max({comm1.group().Compare(comm2.group()), comm1.peers().Compare(comm2.peers()),
+                     &comm1 == &comm2 ? MPI_IDENT : MPI_CONGRUENT});
 }
 
-// Without the calls that make them, there are neither intercommunicators nor spawned jobs.
-void Comm_test_inter(Communicator& /*comm*/, int& flag) { flag = 0; }
-void Comm_get_parent(MPI_Comm& parent) { parent = MPI_COMM_NULL; }
+void Comm_test_inter(Communicator& comm, int& flag) { flag = comm.is_inter(); }
 
 void Comm_dup(Communicator& comm, MPI_Comm& newcomm) {
   Comm_dup_with_info(comm, Info::Empty(), newcomm);
 }
 
 void Comm_dup_with_info(Communicator& comm, const Info& info, MPI_Comm& newcomm) {
-  newcomm = MPI_COMM_NULL;
-  const Ref copy = coll::NewCommunicator(comm, comm.group(), comm.NextCollective());
-  copy->hints.Adopt(info);
-  newcomm = PublishWithAttributes(*copy, comm.attributes);
+  newcomm = Duplicate(comm, info, {});
+}
+
+void Comm_idup(Communicator& comm, MPI_Comm& newcomm, MPI_Request& request) {
+  Comm_idup_with_info(comm, Info::Empty(), newcomm, request);
+}
+
+void Comm_idup_with_info(Communicator& comm, const Info& info, MPI_Comm& newcomm,
+                         MPI_Request& request) {
+  newcomm = Duplicate(comm, info, {Launch::Form::kNonblocking, &request});
 }
 
 void Comm_create(Communicator& comm, Group& group, MPI_Comm& newcomm) {
   RequireSubset(group, comm);
-  newcomm = CreateFor(comm, group, comm.NextCollective(group));
+  newcomm = PublishOrNull(coll::Subset(comm, group));
 }
 
 void Comm_create_group(Communicator& comm, Group& group, int tag, MPI_Comm& newcomm) {
   RequireSubset(group, comm);
-  newcomm = CreateFor(comm, group, comm.Subteam(group, tag));
+  if (group.rank() == MPI_UNDEFINED) return;
+  const Ref created = coll::OfTeam(group, comm.Subteam(group, tag));
+  created->set_error_handler(comm.error_handler());
+  newcomm = Publish(*created);
+}
+
+void Intercomm_create(Communicator& local_comm, int local_leader, MPI_Comm peer_comm,
+                      int remote_leader, int tag, MPI_Comm& newintercomm) {
+  newintercomm = Publish(
+      *coll::Bridge(local_comm, arg::Member(local_leader, "local_leader", local_comm.group()), [&] {
+        const auto& peers = arg::Object<Communicator>(peer_comm, "peer_comm");
+        return coll::LeaderLine{
+            peers.peers().Process(arg::Member(remote_leader, "remote_leader", peers.peers())),
+            peers.context(Communicator::Channel::kLeaders), tag};
+      }));
+}
+
+void Intercomm_merge(Communicator& intercomm, int high, MPI_Comm& newintracomm) {
+  newintracomm = Publish(*coll::Merge(intercomm, high != 0));
 }
 
 void Comm_split(Communicator& comm, int color, int key, MPI_Comm& newcomm) {
@@ -68,23 +100,6 @@ void Comm_split(Communicator& comm, int color, int key, MPI_Comm& newcomm) {
                   ", but must be MPI_UNDEFINED if it is negative");
   }
   newcomm = PublishOrNull(coll::Split(comm, color, key));
-}
-
-void Comm_split_type(Communicator& comm, int split_type, int key, const Info& info,
-                     MPI_Comm& newcomm) {
-  const bool guided =
-      split_type == MPI_COMM_TYPE_HW_GUIDED || split_type == MPI_COMM_TYPE_RESOURCE_GUIDED;
-  if (!guided && split_type != MPI_COMM_TYPE_SHARED && split_type != MPI_COMM_TYPE_HW_UNGUIDED &&
-      split_type != MPI_UNDEFINED) {
-    RaiseArgument(MPI_ERR_ARG, "split_type", "is ", split_type, ", which is no split type");
-  }
-  // All ranks share one host. For a resource that is not known, the standard gives MPI_COMM_NULL.
-  const std::string* resource = info.Find("mpi_hw_resource_type");
-  const bool by_host = split_type == MPI_COMM_TYPE_SHARED ||
-                       (guided && resource != nullptr && *resource == "mpi_shared_memory");
-  const Ref result = coll::Split(comm, by_host ? 0 : MPI_UNDEFINED, key);
-  if (result) result->hints.Adopt(info);
-  newcomm = PublishOrNull(result);
 }
 
 void Comm_free(MPI_Comm& comm) {
@@ -99,8 +114,8 @@ void Comm_set_name(Communicator& comm, std::string_view comm_name) {
   comm.name = ObjectName(comm_name);
 }
 
-void Comm_get_name(Communicator& comm, char* comm_name, int& resultlen) {
-  resultlen = ReturnString(comm.name, comm_name, MPI_MAX_OBJECT_NAME);
+void Comm_get_name(MPI_Comm comm, char* comm_name, int& resultlen) {
+  resultlen = ReturnString(arg::NameOf<Communicator>(comm, "comm"), comm_name, MPI_MAX_OBJECT_NAME);
 }
 
 void Comm_set_info(Communicator& comm, const Info& info) { comm.hints.Adopt(info); }

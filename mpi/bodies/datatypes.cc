@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "mpi/api/arguments.h"
+#include "mpi/datatype/basic_runs.h"
+#include "mpi/datatype/external32.h"
 #include "mpi/datatype/lending.h"
 #include "mpi/object/user_strings.h"
 
@@ -44,6 +46,19 @@ void CopyBetweenUserBuffers(const ConstBuffer& from, const Buffer& to) {
   LentOutput output;
   output.Begin(to, Term::kThisCall).CopyFrom(input.Begin(from, Term::kThisCall));
   output.End(to.size());
+}
+
+void DeliverPacked(ConstBytes packed, const Buffer& to) {
+  LentOutput output;
+  output.Begin(to, Term::kThisCall).CopyFrom(ConstBuffer(packed));
+  output.End(to.size());
+}
+
+Count ExternalSize(std::string_view datarep, Count count, const Datatype& type) {
+  if (datarep != external32::kName)
+    RaiseArgument(MPI_ERR_UNSUPPORTED_DATAREP, "datarep", "is '", datarep,
+                  "', but must be external32");
+  return CheckedProduct(count, SumOverBasicTypes(type, &external32::SizeOf));
 }
 
 }  // namespace
@@ -142,8 +157,9 @@ void Type_set_name(Datatype& datatype, std::string_view type_name) {
   datatype.name = ObjectName(type_name);
 }
 
-void Type_get_name(Datatype& datatype, char* type_name, int& resultlen) {
-  resultlen = ReturnString(datatype.name, type_name, MPI_MAX_OBJECT_NAME);
+void Type_get_name(MPI_Datatype datatype, char* type_name, int& resultlen) {
+  resultlen =
+      ReturnString(arg::NameOf<Datatype>(datatype, "datatype"), type_name, MPI_MAX_OBJECT_NAME);
 }
 
 void Get_address(const void* location, MPI_Aint& address) {
@@ -173,6 +189,36 @@ void Unpack(const void* inbuf, Count insize, IntegerOut position, const Buffer& 
             Communicator& /*comm*/) {
   CopyBetweenUserBuffers(PackedPart(inbuf, insize, position.Get(), outbuf.size(), "inbuf"), outbuf);
   position.Set(position.Get() + outbuf.size());
+}
+
+void Pack_external_size(std::string_view datarep, Count incount, Datatype& datatype,
+                        IntegerOut size) {
+  size.Set(ExternalSize(datarep, incount, datatype));
+}
+
+void Pack_external(std::string_view datarep, const ConstBuffer& inbuf, void* outbuf, Count outsize,
+                   IntegerOut position) {
+  const Count size = ExternalSize(datarep, inbuf.count(), inbuf.type());
+  const Buffer part = PackedPart(outbuf, outsize, position.Get(), size, "outbuf");
+  const ByteArray native(inbuf.size());
+  const ByteArray external(size);
+  LentInput input;
+  input.Begin(inbuf, Term::kThisCall).Pack(0, native.bytes());
+  external32::Encode(inbuf.type(), inbuf.count(), native.bytes(), external.bytes());
+  DeliverPacked(external.bytes(), part);
+  position.Set(position.Get() + size);
+}
+
+void Unpack_external(std::string_view datarep, const void* inbuf, Count insize, IntegerOut position,
+                     const Buffer& outbuf) {
+  const Count size = ExternalSize(datarep, outbuf.count(), outbuf.type());
+  const Buffer part = PackedPart(inbuf, insize, position.Get(), size, "inbuf");
+  const ByteArray native(outbuf.size());
+  LentInput input;
+  external32::Decode(outbuf.type(), outbuf.count(), input.Begin(part, Term::kThisCall).Span(),
+                     native.bytes());
+  DeliverPacked(native.bytes(), outbuf);
+  position.Set(position.Get() + size);
 }
 
 }  // namespace limpid::api

@@ -44,19 +44,6 @@ void Get_library_version(char* version, int& resultlen) {
                            version, MPI_MAX_LIBRARY_VERSION_STRING);
 }
 
-void Abi_get_version(int& abi_major, int& abi_minor) {
-  abi_major = MPI_ABI_VERSION;
-  abi_minor = MPI_ABI_SUBVERSION;
-}
-
-void Abi_get_info(MPI_Info& info) {
-  const Ref sizes = Make<Info>();
-  sizes->Set("mpi_aint_size", Cat(sizeof(MPI_Aint)));
-  sizes->Set("mpi_count_size", Cat(sizeof(MPI_Count)));
-  sizes->Set("mpi_offset_size", Cat(sizeof(MPI_Offset)));
-  info = Publish(*sizes);
-}
-
 void Get_processor_name(char* name, int& resultlen) {
   resultlen = ReturnString(HostName(), name, MPI_MAX_PROCESSOR_NAME);
 }

@@ -35,14 +35,14 @@ class Selection {
     }
   }
 
-  MPI_Group Included() const { return Publish(*Group::Of(members_)); }
+  MPI_Group Included() const { return Publish(*group_.Derived(members_)); }
 
   MPI_Group Excluded() const {
     std::vector<int> others;
     for (int rank = 0; rank < group_.size(); ++rank) {
-      if (!chosen_[rank]) others.push_back(group_.JobRank(rank));
+      if (!chosen_[rank]) others.push_back(group_.Process(rank));
     }
-    return Publish(*Group::Of(std::move(others)));
+    return Publish(*group_.Derived(std::move(others)));
   }
 
  private:
@@ -50,7 +50,7 @@ class Selection {
     RequireRank(group_, rank, name);
     if (chosen_[rank]) RaiseArgument(MPI_ERR_RANK, name, "has the rank ", rank, " twice");
     chosen_[rank] = true;
-    members_.push_back(group_.JobRank(rank));
+    members_.push_back(group_.Process(rank));
   }
 
   const Group& group_;
@@ -58,13 +58,13 @@ class Selection {
   std::vector<int> members_;
 };
 
-// `members`, and then those of `source` that are, or are not, in `filter`.
-MPI_Group Extended(std::vector<int> members, const Group& source, const Group& filter,
-                   bool in_filter) {
+// The members of `source` that are, or are not, in `filter`.
+MPI_Group Filtered(const Group& source, const Group& filter, bool in_filter) {
+  std::vector<int> members;
   for (const int member : source.members()) {
     if (filter.Contains(member) == in_filter) members.push_back(member);
   }
-  return Publish(*Group::Of(std::move(members)));
+  return Publish(*source.Derived(std::move(members)));
 }
 
 }  // namespace
@@ -82,21 +82,21 @@ void Group_translate_ranks(Group& group1, std::span<const int> ranks1, Group& gr
       ranks2[i] = MPI_PROC_NULL;
     } else {
       RequireRank(group1, ranks1[i], "ranks1");
-      ranks2[i] = group2.RankOf(group1.JobRank(ranks1[i]));
+      ranks2[i] = group2.RankOf(group1.Process(ranks1[i]));
     }
   }
 }
 
 void Group_union(Group& group1, Group& group2, MPI_Group& newgroup) {
-  newgroup = Extended({group1.members().begin(), group1.members().end()}, group2, group1, false);
+  newgroup = Publish(*group1.FollowedBy(group2));
 }
 
 void Group_intersection(Group& group1, Group& group2, MPI_Group& newgroup) {
-  newgroup = Extended({}, group1, group2, true);
+  newgroup = Filtered(group1, group2, true);
 }
 
 void Group_difference(Group& group1, Group& group2, MPI_Group& newgroup) {
-  newgroup = Extended({}, group1, group2, false);
+  newgroup = Filtered(group1, group2, false);
 }
 
 void Group_incl(Group& group, std::span<const int> ranks, MPI_Group& newgroup) {

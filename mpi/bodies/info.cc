@@ -1,6 +1,7 @@
 #include "mpi/api/info.h"
 
 #include "base/descriptor.h"
+#include "base/launch_protocol.h"
 #include "mpi/api/arguments.h"
 #include "mpi/object/user_strings.h"
 #include "mpi/runtime/runtime.h"
@@ -29,12 +30,6 @@ const std::string* Lookup(const Info& info, std::string_view key, int& flag) {
   return value;
 }
 
-const char* ThreadLevelName(int level) {
-  if (level == MPI_THREAD_SINGLE) return "MPI_THREAD_SINGLE";
-  if (level == MPI_THREAD_FUNNELED) return "MPI_THREAD_FUNNELED";
-  return level == MPI_THREAD_SERIALIZED ? "MPI_THREAD_SERIALIZED" : "MPI_THREAD_MULTIPLE";
-}
-
 }  // namespace
 
 void Info_create(MPI_Info& info) { info = Publish(*Make<Info>()); }
@@ -51,10 +46,11 @@ void Info_create_env(int /*argc*/, char** /*argv*/, MPI_Info& info) {
   set("command", std::string_view(words).substr(0, command_end));
   set("argv", Trim(std::string_view(words).substr(command_end)));
   set("host", HostName());
-  if (Runtime::instance != nullptr) {
-    set("maxprocs", Cat(runtime().job.size()));
-    set("thread_level", ThreadLevelName(runtime().thread_level));
-  }
+  const char* launched = std::getenv(launch::kSize);
+  set("maxprocs", Runtime::instance != nullptr ? Cat(runtime().job.size())
+                  : launched != nullptr        ? launched
+                                               : "1");
+  set("mpi_memory_alloc_kinds", kMemoryKinds);
   info = Publish(*environment);
 }
 

@@ -2,6 +2,7 @@
 
 #include "memchecker/reporting.h"
 #include "mpi/coll/op.h"
+#include "mpi/dynamic/spawn.h"
 #include "mpi/p2p/operations.h"
 #include "mpi/p2p/request.h"
 #include "mpi/runtime/runtime.h"
@@ -52,7 +53,9 @@ void ReportLeftovers() {
       ReportUnfreed(Datatype::handles, *object);
   }
   for (const HandleTable* table : {&Communicator::handles, &Group::handles, &Op::handles}) {
-    for (const Object* object : table->Published()) ReportUnfreed(*table, *object);
+    for (const Object* object : table->Published()) {
+      if (object != dynamic::Parent()) ReportUnfreed(*table, *object);
+    }
   }
 }
 

@@ -2,7 +2,7 @@
 
 namespace limpid::api {
 
-// Reports what the program has left unfinished or unfreed, once all ranks are in MPI_Finalize.
+// Reports what the program has left unfinished or unfreed, when the library comes to rest.
 // Debug build only.
 void ReportLeftovers();
 

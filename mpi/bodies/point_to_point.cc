@@ -2,8 +2,9 @@
 
 #include "mpi/api/arguments.h"
 #include "mpi/object/status.h"
-#include "mpi/p2p/send_buffer.h"
+#include "mpi/p2p/compound_requests.h"
 #include "mpi/p2p/transfer_requests.h"
+#include "mpi/runtime/runtime.h"
 
 // A ready send is a standard send: the promise that its receive is posted buys nothing here.
 namespace limpid::api {
@@ -16,7 +17,7 @@ namespace {
 bool TrySendAtOnce(const ConstBuffer& buf, int dest, int tag, const Communicator& comm) {
   if (kChecked || dest == MPI_PROC_NULL) return false;
   runtime().PollNowAndThen();
-  return runtime().sender.TrySendEagerly(comm.group().JobRank(dest), comm.Outgoing(tag), buf);
+  return runtime().sender.TrySendEagerly(comm.peers().Process(dest), comm.Outgoing(tag), buf);
 }
 
 void WaitFor(SendOperation& send) {
@@ -47,13 +48,13 @@ void Exchange(const SendArguments& outgoing, const Buffer& recvbuf, int source, 
   WaitAndDeliver(receive, status, comm);
 }
 
-MPI_Request Launch(Request& request) {
+MPI_Request StartAndPublish(Request& request) {
   request.Start();
   return Publish(request);
 }
 
 MPI_Request StartSend(const SendArguments& arguments, Communicator& comm) {
-  return Launch(*Make<SendRequest>(arguments, comm, Request::Life::kOnce));
+  return StartAndPublish(*Make<SendRequest>(arguments, comm, Request::Life::kOnce));
 }
 
 MPI_Request PrepareSend(const SendArguments& arguments, Communicator& comm) {
@@ -165,7 +166,7 @@ void Recv(const Buffer& buf, int source, int tag, Communicator& comm, MPI_Status
 }
 
 void Irecv(const Buffer& buf, int source, int tag, Communicator& comm, MPI_Request& request) {
-  request = Launch(*Make<ReceiveRequest>(buf, source, tag, comm, Request::Life::kOnce));
+  request = StartAndPublish(*Make<ReceiveRequest>(buf, source, tag, comm, Request::Life::kOnce));
 }
 
 void Recv_init(const Buffer& buf, int source, int tag, Communicator& comm, MPI_Request& request) {
@@ -189,6 +190,24 @@ void Sendrecv_replace(const BufferArgument& buf, int dest, int sendtag, int sour
   loan.Begin(outgoing, Term::kThisCall).Pack(0, copy.bytes());
   Exchange({ConstBuffer(copy.bytes()), dest, sendtag, SendMode::kStandard, &outgoing}, incoming,
            source, recvtag, comm, status);
+}
+
+void Isendrecv(const ConstBuffer& sendbuf, int dest, int sendtag, const Buffer& recvbuf, int source,
+               int recvtag, Communicator& comm, MPI_Request& request) {
+  const SendArguments outgoing{sendbuf, dest, sendtag, SendMode::kStandard};
+  request = StartAndPublish(*Make<ExchangeRequest>(
+      *Make<SendRequest>(outgoing, comm, Request::Life::kOnce),
+      *Make<ReceiveRequest>(recvbuf, source, recvtag, comm, Request::Life::kOnce)));
+}
+
+void Isendrecv_replace(const BufferArgument& buf, int dest, int sendtag, int source, int recvtag,
+                       Communicator& comm, MPI_Request& request) {
+  const Buffer incoming = buf.CheckFor(source);
+  const Ref space = Make<SendBuffer>(MPI_BUFFER_AUTOMATIC, 0);
+  SendAndWait({buf.CheckFor(dest), dest, sendtag, SendMode::kBuffered, nullptr, space.get()}, comm);
+  request = StartAndPublish(*Make<ExchangeRequest>(
+      *Make<FlushRequest>(*space),
+      *Make<ReceiveRequest>(incoming, source, recvtag, comm, Request::Life::kOnce)));
 }
 
 void Probe(int source, int tag, Communicator& comm, MPI_Status* status) {
@@ -222,28 +241,13 @@ void Mrecv(const Buffer& buf, MPI_Message& message, MPI_Status* status) {
 void Imrecv(const Buffer& buf, MPI_Message& message, MPI_Request& request) {
   const Ref<MatchedMessage> matched = TakeMatched(message);
   if (!matched) {
-    Irecv(buf, MPI_PROC_NULL, MPI_ANY_TAG, *Find<Communicator>(MPI_COMM_SELF), request);
+    Irecv(buf, MPI_PROC_NULL, MPI_ANY_TAG, Communicator::Alone(), request);
     return;
   }
   const Ref receive =
       Make<ReceiveRequest>(buf, MPI_ANY_SOURCE, MPI_ANY_TAG, *matched->comm, Request::Life::kOnce);
   receive->StartWith(std::move(matched->message));
   request = Publish<Request>(*receive);
-}
-
-void Buffer_attach(void* buffer, Count size) {
-  if (buffer == MPI_BUFFER_AUTOMATIC) {
-    size = 0;
-  } else if (arg::NotNegative(size, "size", MPI_ERR_ARG) != 0 && buffer == nullptr) {
-    RaiseArgument(MPI_ERR_BUFFER, "buffer", "is a null pointer");
-  }
-  runtime().service<SendBuffer>().Attach({buffer, size});
-}
-
-void Buffer_detach(void*& buffer_addr, IntegerOut size) {
-  const SendBuffer::Space space = runtime().service<SendBuffer>().Detach();
-  buffer_addr = space.address;
-  size.Set(space.size);
 }
 
 }  // namespace limpid::api

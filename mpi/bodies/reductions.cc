@@ -1,6 +1,8 @@
 #include "mpi/api/arguments.h"
 #include "mpi/api/collectives.h"
 #include "mpi/check/checker.h"
+#include "mpi/coll/collective.h"
+#include "mpi/coll/movement.h"
 #include "mpi/coll/reducing.h"
 
 namespace limpid::api {
@@ -13,30 +15,53 @@ using Algorithm = FunctionRef<void(Schedule&, ConstBytes mine, Bytes result)>;
 
 // The buffers of a reduction on this rank.
 struct Operands {
-  Operands(const BufferArgument& sendbuf, const BufferArgument& recvbuf, const Buffer& its_result,
-           Count copies = 1)
-      : in_place(sendbuf.is_in_place()),
-        mine((in_place ? recvbuf : sendbuf).CheckTimes(copies)),
-        result(its_result) {}
+  // `copies` of the input make one contribution.
+  static Operands Of(const BufferArgument& sendbuf, const BufferArgument& recvbuf,
+                     const Buffer& result, const Communicator& comm, Count copies = 1) {
+    const bool in_place = sendbuf.is_in_place() && !comm.is_inter();
+    const Buffer mine = (in_place ? recvbuf : sendbuf).CheckTimes(copies);
+    if (!in_place) RejectAlias(mine, result, comm);
+    return {mine, result, in_place};
+  }
 
-  bool in_place;
   Buffer mine;
   Buffer result;
+  bool in_place = false;
 };
 
-void Run(Communicator& comm, Op& op, const Operands& operands, Algorithm algorithm,
-         int root = MPI_UNDEFINED) {
+void Run(Communicator& comm, Op& op, const Operands& operands, const Launch& launch,
+         Algorithm algorithm, int root = MPI_UNDEFINED) {
   const Reduction reduction(op, operands.mine.type());
-  Schedule schedule(comm.NextCollective({root, op.name, {&operands.mine, 1}}), &reduction);
-  schedule.AllowInPlace(operands.in_place);
-  if (root != MPI_UNDEFINED && root != comm.rank()) schedule.RelayToRoot();
-  algorithm(schedule, schedule.Input(operands.mine), schedule.Output(operands.result));
-  schedule.Run();
+  Collective call(launch, comm, {root, op.name, {&operands.mine, 1}});
+  call->set_reduction(reduction);
+  call->AllowInPlace(operands.in_place);
+  algorithm(*call, call->Input(operands.mine), call->Output(operands.result));
+  call.Run();
+}
+
+// On an intercommunicator: reduces this group's data, and sends it to a rank of the other.
+void ReduceAcross(Schedule& schedule, ConstBytes mine, int receiver) {
+  const Bytes sum = schedule.Scratch(schedule.rank() == 0 ? mine.size() : 0);
+  coll::Reduce(schedule, mine, sum, 0);
+  if (schedule.rank() == 0) schedule.SendToPeer(receiver, sum);
+}
+
+// Gives rank 0 the other group's result.
+void SwapResults(Schedule& schedule, ConstBytes mine, Bytes theirs) {
+  ReduceAcross(schedule, mine, 0);
+  if (schedule.rank() == 0) schedule.ReceiveFromPeer(0, theirs);
+  schedule.Await();
+}
+
+void AllreduceAcross(Schedule& schedule, ConstBytes mine, Bytes result) {
+  SwapResults(schedule, mine, result);
+  coll::Broadcast(schedule, result, 0);
 }
 
 // Both buffer arguments stand for one element.
 void ReduceScatter(const BufferArgument& sendbuf, const BufferArgument& recvbuf,
-                   std::span<const Count> counts, Op& op, Communicator& comm) {
+                   std::span<const Count> counts, Op& op, Communicator& comm,
+                   const Launch& launch) {
   const Buffer result = recvbuf.CheckTimes(counts[comm.rank()]);
   coll::Offsets offsets{0};
   Count total = 0;
@@ -44,56 +69,83 @@ void ReduceScatter(const BufferArgument& sendbuf, const BufferArgument& recvbuf,
     total = CheckedSum(total, count);
     offsets.push_back(CheckedProduct(total, result.type().size()));
   }
-  Run(comm, op, {sendbuf, recvbuf, result, total},
+  Run(comm, op, Operands::Of(sendbuf, recvbuf, result, comm, total), launch,
       [&](Schedule& schedule, ConstBytes mine, Bytes out) {
-        coll::ReduceScatter(schedule, mine, offsets, out);
+        if (!comm.is_inter()) {
+          coll::ReduceScatter(schedule, mine, offsets, out);
+          return;
+        }
+        const Bytes theirs = schedule.Scratch(comm.rank() == 0 ? mine.size() : 0);
+        SwapResults(schedule, mine, theirs);
+        coll::ScatterBlocks(schedule, theirs, offsets, out);
       });
 }
 
 }  // namespace
 
-void Reduce(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Op& op, int root,
-            Communicator& comm) {
-  const bool is_root = comm.rank() == root;
-  Run(
-      comm, op, {sendbuf, is_root ? recvbuf : sendbuf, is_root ? recvbuf.Check() : Buffer()},
-      [&](Schedule& schedule, ConstBytes mine, Bytes result) {
-        coll::Reduce(schedule, mine, result, root);
-      },
-      root);
+void Reduce(const BufferArgument& sendbuf, const BufferArgument& recvbuf, MPI_Op op, int root,
+            Communicator& comm, const Launch& launch) {
+  if (root < 0) {
+    const Buffer result = root == MPI_ROOT ? recvbuf.Check() : Buffer();
+    Collective call(launch, comm);
+    if (root == MPI_ROOT) call->ReceiveFromPeer(0, result);
+    call.Run();
+    return;
+  }
+  const bool is_root = !comm.is_inter() && comm.rank() == root;
+  const auto algorithm = [&](Schedule& schedule, ConstBytes mine, Bytes result) {
+    if (!is_root) schedule.RelayToRoot();
+    if (comm.is_inter()) {
+      ReduceAcross(schedule, mine, root);
+    } else {
+      coll::Reduce(schedule, mine, result, root);
+    }
+  };
+  Run(comm, arg::Object<Op>(op, "op"),
+      is_root ? Operands::Of(sendbuf, recvbuf, recvbuf.Check(), comm)
+              : Operands{sendbuf.Check(), {}},
+      launch, algorithm, root);
 }
 
 void Allreduce(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Op& op,
-               Communicator& comm) {
-  Run(comm, op, {sendbuf, recvbuf, recvbuf.Check()}, &coll::Allreduce);
+               Communicator& comm, const Launch& launch) {
+  Run(comm, op, Operands::Of(sendbuf, recvbuf, recvbuf.Check(), comm), launch,
+      comm.is_inter() ? &AllreduceAcross : &coll::Allreduce);
 }
 
-void Scan(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Op& op,
-          Communicator& comm) {
-  Run(comm, op, {sendbuf, recvbuf, recvbuf.Check()}, &coll::Scan);
+void Scan(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Op& op, Communicator& comm,
+          const Launch& launch) {
+  Run(comm, op, Operands::Of(sendbuf, recvbuf, recvbuf.Check(), comm), launch, &coll::Scan);
 }
 
 void Exscan(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Op& op,
-            Communicator& comm) {
-  Run(comm, op, {sendbuf, recvbuf, comm.rank() == 0 ? Buffer() : recvbuf.Check()},
-      &coll::ExclusiveScan);
+            Communicator& comm, const Launch& launch) {
+  // So that rank 0, which has no result, rejects what the others do.
+  if (sendbuf.address == recvbuf.address && !sendbuf.is_in_place())
+    RejectAlias(sendbuf.Check(), sendbuf.Check(), comm);
+  const Buffer result = comm.rank() == 0 ? Buffer() : recvbuf.Check();
+  Run(comm, op, Operands::Of(sendbuf, recvbuf, result, comm), launch, &coll::ExclusiveScan);
 }
 
 void Reduce_scatter(const BufferArgument& sendbuf, const BufferArgument& recvbuf,
-                    IntegerArray recvcounts, Op& op, Communicator& comm) {
-  ReduceScatter(sendbuf, recvbuf, arg::Counts(recvcounts, "recvcounts", comm.size()), op, comm);
+                    IntegerArray recvcounts, Op& op, Communicator& comm, const Launch& launch) {
+  ReduceScatter(sendbuf, recvbuf, arg::Counts(recvcounts, "recvcounts", comm.size()), op, comm,
+                launch);
 }
 
 void Reduce_scatter_block(const BufferArgument& sendbuf, const BufferArgument& recvbuf,
-                          Count recvcount, Op& op, Communicator& comm) {
-  ReduceScatter(sendbuf, recvbuf, std::vector<Count>(comm.size(), recvcount), op, comm);
+                          Count recvcount, Op& op, Communicator& comm, const Launch& launch) {
+  ReduceScatter(sendbuf, recvbuf, std::vector<Count>(comm.size(), recvcount), op, comm, launch);
 }
 
 void Reduce_local(const ConstBuffer& inbuf, const Buffer& inoutbuf, Op& op) {
+  for (MPI_Comm handle : {MPI_COMM_SELF, MPI_COMM_WORLD}) {
+    if (const auto* comm = Find<Communicator>(handle)) RejectAlias(inbuf, inoutbuf, *comm);
+  }
   if constexpr (kChecked)
     check::RequireDisjoint({&inbuf, 1}, {static_cast<const ConstBuffer*>(&inoutbuf), 1});
-  const Reduction reduction(op, inbuf.type());
-  Schedule schedule(Find<Communicator>(MPI_COMM_SELF)->NextCollective(), &reduction);
+  Schedule schedule(Communicator::Alone().NextCollective());
+  schedule.set_reduction(Reduction(op, inbuf.type()));
   schedule.AllowInPlace(true);
   schedule.Reduce(schedule.Input(inbuf), schedule.Input(inoutbuf), schedule.Output(inoutbuf));
   schedule.Run();

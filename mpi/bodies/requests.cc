@@ -5,6 +5,7 @@
 
 #include "mpi/api/arguments.h"
 #include "mpi/object/status.h"
+#include "mpi/p2p/generalized_request.h"
 #include "mpi/p2p/request.h"
 #include "mpi/runtime/runtime.h"
 
@@ -125,6 +126,8 @@ class RequestArray {
       request->set_active(false);
     } else if (writable_ != nullptr) {
       Withdraw(*request, writable_[i]);
+      request->DeliverLast(status);
+      return;
     }
     request->Deliver(status);
   }
@@ -201,7 +204,7 @@ void Waitall(std::span<MPI_Request> requests, MPI_Status* statuses) {
 
 void Waitsome(std::span<MPI_Request> requests, int& outcount, int* indices, MPI_Status* statuses) {
   RequestArray array(requests, kArrayName);
-  runtime().network.Poll();  // Or a request that is always done would starve the others.
+  runtime().progress.Poll();  // Or a request that is always done would starve the others.
   array.WaitForAny();
   array.CompleteSome(outcount, indices, statuses);
 }
@@ -259,9 +262,19 @@ void Cancel(MPI_Request& request) {
 }
 
 void Request_free(MPI_Request& request) {
-  auto& object = Resolve<Request>(request, "request");
-  if (object.is_active()) object.Abandon();
-  Withdraw(object, request);
+  const Ref object(&Resolve<Request>(request, "request"));
+  if (object->is_active()) object->Abandon();
+  Withdraw(*object, request);
+}
+
+void Grequest_start(MPI_Grequest_query_function* query_fn, MPI_Grequest_free_function* free_fn,
+                    MPI_Grequest_cancel_function* cancel_fn, void* extra_state,
+                    MPI_Request& request) {
+  request = GeneralizedRequest::Begin({query_fn, free_fn, cancel_fn, extra_state});
+}
+
+void Grequest_complete(MPI_Request request) {
+  arg::RequestOfKind<GeneralizedRequest>(request, "MPI_Grequest_start").Complete();
 }
 
 }  // namespace limpid::api

@@ -1,4 +1,5 @@
 #include "mpi/api/arguments.h"
+#include "mpi/api/handles.h"
 #include "mpi/api/requests.h"
 #include "mpi/object/status.h"
 
@@ -46,5 +47,29 @@ void Status_set_source(MPI_Status& status, int source) { status.MPI_SOURCE = sou
 void Status_set_tag(MPI_Status& status, int tag) { status.MPI_TAG = tag; }
 
 void Status_set_error(MPI_Status& status, int err) { status.MPI_ERROR = err; }
+
+// All three forms of a status are the same eight ints.
+void Status_c2f08(const MPI_Status& c_status, MPI_F08_status& f08_status) { f08_status = c_status; }
+
+void Status_f082c(const MPI_Status& f08_status, MPI_Status* c_status) {
+  arg::Out(c_status, "c_status") = f08_status;
+}
+
+void Status_c2f(const MPI_Status& c_status, MPI_Fint* f_status) {
+  static_assert(sizeof c_status == MPI_F_STATUS_SIZE * sizeof(MPI_Fint));
+  std::memcpy(&arg::Out(f_status, "f_status"), &c_status, sizeof c_status);
+}
+
+void Status_f2c(const MPI_Fint* f_status, MPI_Status* c_status) {
+  std::memcpy(&arg::Out(c_status, "c_status"), &arg::Out(f_status, "f_status"), sizeof *c_status);
+}
+
+void Status_f082f(const MPI_Status& f08_status, MPI_Fint* f_status) {
+  Status_c2f(f08_status, f_status);
+}
+
+void Status_f2f08(const MPI_Fint* f_status, MPI_F08_status& f08_status) {
+  Status_f2c(f_status, &f08_status);
+}
 
 }  // namespace limpid::api

@@ -26,7 +26,7 @@ bool InputMeetsOutput(std::vector<Range> ranges) {
 }  // namespace
 
 Checker::Checker(btl::Network& network, Job& job, const Parameters& parameters)
-    : sites(network),
+    : sites(network, job),
       collectives(network, job, sites),
       job_(job),
       synchronizes_(parameters.IsTrue(Parameter::kSynchronous)) {
@@ -59,7 +59,7 @@ void Checker::NoteUndefined(const Site& source, std::string detail) {
                       Finding::Severity::kNote});
 }
 
-void RequireDisjoint(std::span<const ConstBuffer> inputs, std::span<const ConstBuffer> outputs) {
+bool RequireDisjoint(std::span<const ConstBuffer> inputs, std::span<const ConstBuffer> outputs) {
   const auto ranges = [&](bool exactly) {
     std::vector<Range> all;
     for (const bool is_output : {false, true}) {
@@ -80,11 +80,12 @@ void RequireDisjoint(std::span<const ConstBuffer> inputs, std::span<const ConstB
   };
   if (inputs.empty() || outputs.empty() || !InputMeetsOutput(ranges(false)) ||
       !InputMeetsOutput(ranges(true)))
-    return;
+    return true;
   memchecker::Report({"buffer-alias",
                       Cat("the send and receive buffers of ", current_call.function, " overlap"),
                       {{"called", memchecker::Here()}},
                       "Use separate buffers, or MPI_IN_PLACE, or MPI_Sendrecv_replace."});
+  return false;
 }
 
 }  // namespace limpid::mpi::check

@@ -15,6 +15,8 @@ class Participant {
   virtual void OnRelease() {}
 
   virtual void DescribeLocks(WaitState& /*state*/) const {}
+  // Adds the processes whose messages would let this rank act without returning from its wait.
+  virtual void AddBackgroundPeers(std::vector<int>& /*peers*/) const {}
 
   Link<Participant> participant_link{this};
 
@@ -44,13 +46,14 @@ class Checker : Pinned {
   // For synchronization that no clock travels with: takes all complete accesses as ordered.
   void AssumeSynchronized();
 
-  // For a message to `peer`, a rank of the job, from the current call.
+  // For a message to the process `peer`, from the current call.
   Label Stamp(int peer, const Signature& signature = {});
 
   // Lets the report of a later use say where the undefined bytes that just came are from.
   static void NoteUndefined(const Site& source, std::string detail = {});
 
   List<Participant> participants;
+  List<Participant> background;  // Apart, so that Release does not visit them.
   SiteBook sites;
   CollectiveMatcher collectives;
 
@@ -62,7 +65,8 @@ class Checker : Pinned {
   VectorClock clock_;
 };
 
-// Reports a send buffer that shares bytes with a receive buffer of the same call.
-void RequireDisjoint(std::span<const ConstBuffer> inputs, std::span<const ConstBuffer> outputs);
+// Reports a send buffer that shares bytes with a receive buffer of the same call. Returns
+// whether there is none.
+bool RequireDisjoint(std::span<const ConstBuffer> inputs, std::span<const ConstBuffer> outputs);
 
 }  // namespace limpid::mpi::check

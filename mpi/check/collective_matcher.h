@@ -23,7 +23,7 @@ class CollectiveMatcher final : btl::Listener {
  public:
   CollectiveMatcher(btl::Network& network, Job& job, SiteBook& sites);
 
-  // `next` is a rank of the job. Unless `errors_return`, a size that differs ends the job.
+  // `next` is a process. Unless `errors_return`, a size that differs ends the job.
   void Note(uint64_t context, int next, const CollectiveFacts& facts, bool errors_return);
 
  private:

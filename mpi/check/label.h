@@ -15,7 +15,7 @@ struct Label {
     Signature signature;
     uint32_t site = 0;  // The sending call, in the SiteBook.
     int32_t undefined_from =
-        kNobody;  // In a collective: a rank of the job that gave undefined data.
+        kNobody;  // In a collective: the report number of a rank that gave undefined data.
   };
 
   size_t wire_size() const { return sizeof facts + clock.wire_size(); }

@@ -12,6 +12,7 @@ struct Definition {
   uint64_t offset;
   uint32_t id;
   uint32_t call_size;
+  int64_t number;  // Of the sender, in reports.
 };
 
 std::string Text(ConstBytes bytes) {
@@ -20,7 +21,9 @@ std::string Text(ConstBytes bytes) {
 
 }  // namespace
 
-SiteBook::SiteBook(btl::Network& network) : network_(network) { network.Listen(kSiteTag, this); }
+SiteBook::SiteBook(btl::Network& network, const Job& job) : network_(network), job_(job) {
+  network.Listen(kSiteTag, this);
+}
 
 uint32_t SiteBook::Export(int peer, const CallSite& call) {
   const auto [entry, is_new] =
@@ -29,7 +32,8 @@ uint32_t SiteBook::Export(int peer, const CallSite& call) {
     const Site site = memchecker::SiteOf(call);
     const std::string text = site.call + site.code.module;
     const Definition definition{site.code.offset, entry->second,
-                                static_cast<uint32_t>(site.call.size())};
+                                static_cast<uint32_t>(site.call.size()),
+                                job_.first_number() + job_.rank()};
     network_.endpoint(peer).Send(kSiteTag, sizeof definition + text.size(), [&](std::byte* to) {
       CopyBytes(btl::WriteHeader(to, definition), std::as_bytes(std::span(text)));
     });
@@ -46,7 +50,9 @@ void SiteBook::OnFragment(int source, btl::Tag /*tag*/, ConstBytes fragment) {
   btl::Reader reader(fragment);
   const auto definition = reader.Read<Definition>();
   const std::string call = Text(reader.Take(definition.call_size));
-  imported_[{source, definition.id}] = {source, call, {Text(reader.rest()), definition.offset}};
+  imported_[{source, definition.id}] = {static_cast<int>(definition.number - job_.first_number()),
+                                        call,
+                                        {Text(reader.rest()), definition.offset}};
 }
 
 }  // namespace limpid::mpi::check

@@ -12,7 +12,7 @@ namespace limpid::mpi::check {
 // number means, ahead of its first use.
 class SiteBook final : btl::Listener {
  public:
-  explicit SiteBook(btl::Network& network);
+  SiteBook(btl::Network& network, const Job& job);
 
   // Never 0.
   uint32_t Export(int peer, const CallSite& call = current_call);
@@ -22,6 +22,7 @@ class SiteBook final : btl::Listener {
   void OnFragment(int source, btl::Tag tag, ConstBytes fragment) override;
 
   btl::Network& network_;
+  const Job& job_;
   std::map<std::tuple<int, const void*, const char*>, uint32_t> exported_;
   std::map<std::pair<int, uint32_t>, Site> imported_;
 };

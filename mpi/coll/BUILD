@@ -13,5 +13,6 @@ limpid_library(
         "//memchecker",
         "//mpi/comm",
         "//mpi/datatype",
+        "//mpi/p2p",
     ],
 )

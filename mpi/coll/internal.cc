@@ -7,51 +7,72 @@
 namespace limpid::mpi::coll {
 namespace {
 
-Ref<Communicator> Inheriting(const Communicator& parent, Group& group, pml::Context context) {
-  Ref comm = Make<Communicator>(group, context);
-  comm->set_error_handler(parent.error_handler());
-  return comm;
+void ShareIn(const Team& team, ConstBytes mine, Bytes all) {
+  CopyBytes(all.data() + team.group.rank() * mine.size(), mine);
+  Schedule schedule(team);
+  Allgather(schedule, all, EqualBlocks(schedule.size(), mine.size()));
+  schedule.Run();
 }
 
 }  // namespace
 
 void Synchronize(Communicator& comm, const check::CollectiveFacts& facts) {
-  Schedule schedule(comm.NextCollective(facts));
+  Schedule schedule(comm.NextCollectiveOfEveryone(facts));
   Barrier(schedule);
   schedule.Run();
 }
 
+void BroadcastBytes(Communicator& comm, Bytes data, int root) {
+  Schedule schedule(comm.NextCollectiveOfEveryone());
+  Broadcast(schedule, data, root);
+  schedule.Run();
+}
+
 void ShareBytes(Communicator& comm, ConstBytes mine, Bytes all) {
-  CopyBytes(all.data() + comm.rank() * mine.size(), mine);
-  Schedule schedule(comm.NextCollective());
-  Allgather(schedule, all, EqualBlocks(comm.size(), mine.size()));
-  schedule.Run();
+  ShareIn(comm.NextCollectiveOfEveryone(), mine, all);
 }
 
-Ref<Communicator> NewCommunicator(const Communicator& parent, Group& group, const Team& team) {
-  pml::Context context = Communicator::FreshContext();
-  Schedule schedule(team);
-  Broadcast(schedule, WritableBytesOf(context), 0);
-  schedule.Run();
-  return Inheriting(parent, group, context);
-}
+std::vector<Parcel> ExchangeParcels(Communicator& comm, const std::vector<Parcel>& outgoing) {
+  std::vector<uint64_t> sizes_out;
+  std::ranges::transform(outgoing, std::back_inserter(sizes_out), &Parcel::size);
+  std::vector<uint64_t> sizes_in(outgoing.size());
+  Schedule sizes(comm.NextCollectiveOfEveryone());
+  Alltoall(sizes, std::as_bytes(std::span(sizes_out)), std::as_writable_bytes(std::span(sizes_in)));
+  sizes.Run();
 
-Ref<Communicator> Split(Communicator& parent, int color, int key) {
-  struct Wish {
-    pml::Context context;
-    int color;
-    int key;
-  };
-  const std::vector<Wish> wishes = Share(parent, Wish{Communicator::FreshContext(), color, key});
-  if (color == MPI_UNDEFINED) return {};
-  std::vector<int> members;
-  for (int rank = 0; rank < parent.size(); ++rank) {
-    if (wishes[rank].color == color) members.push_back(rank);
+  std::vector<Parcel> incoming(sizes_in.begin(), sizes_in.end());
+  Schedule parcels(comm.NextCollectiveOfEveryone());
+  for (int distance = 0; distance < parcels.size(); ++distance) {
+    const int rank = (parcels.rank() + distance) % parcels.size();
+    if (!incoming[rank].empty()) parcels.Receive(rank, incoming[rank]);
+    if (!outgoing[rank].empty()) parcels.Send(rank, outgoing[rank]);
   }
-  std::ranges::sort(members, {}, [&](int rank) { return std::pair(wishes[rank].key, rank); });
-  const pml::Context context = wishes[members.front()].context;
-  for (int& member : members) member = parent.group().JobRank(member);
-  return Inheriting(parent, *Group::Of(std::move(members)), context);
+  parcels.Run();
+  return incoming;
+}
+
+void AllOrNone(Communicator& comm, FunctionRef<void()> action,
+               const check::CollectiveFacts& facts) {
+  std::optional<Error> own;
+  try {
+    action();
+  } catch (const Error& error) {
+    own = error;
+  } catch (const Failure& failure) {
+    own.emplace(MPI_ERR_OTHER, failure.what());
+  }
+  const int code = own ? own->code() : MPI_SUCCESS;
+  std::vector<int> codes(comm.everyone().size());
+  ShareIn(comm.NextCollectiveOfEveryone(facts), BytesOf(code),
+          std::as_writable_bytes(std::span(codes)));
+  const auto failed = std::ranges::find_if(codes, [](int one) { return one != MPI_SUCCESS; });
+  if (failed == codes.end()) return;
+  const auto rank = static_cast<int>(failed - codes.begin());
+  std::array<char, MPI_MAX_ERROR_STRING> cause{};
+  if (own) std::string_view(own->what()).copy(cause.data(), cause.size() - 1);
+  BroadcastBytes(comm, WritableBytesOf(cause), rank);
+  if (own) throw Error(*own);
+  Raise(*failed, cause.data(), " (on rank ", rank, ")");
 }
 
 }  // namespace limpid::mpi::coll

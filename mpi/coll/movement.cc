@@ -202,10 +202,10 @@ void Exchange(Schedule& schedule, std::span<const ConstBytes> outgoing,
   for (int distance = 1; distance < ranks; ++distance) {
     const int ahead = (rank + distance) % ranks;
     const int behind = (rank - distance + ranks) % ranks;
-    schedule.Send(ahead, outgoing[ahead],
-                  typed_outgoing == nullptr ? nullptr : &typed_outgoing[ahead]);
-    schedule.Receive(behind, incoming[behind],
-                     typed_incoming == nullptr ? nullptr : &typed_incoming[behind]);
+    schedule.SendToPeer(ahead, outgoing[ahead],
+                        typed_outgoing == nullptr ? nullptr : &typed_outgoing[ahead]);
+    schedule.ReceiveFromPeer(behind, incoming[behind],
+                             typed_incoming == nullptr ? nullptr : &typed_incoming[behind]);
     if (distance % kPeersPerRound == 0) schedule.Await();
   }
   schedule.Copy(outgoing[rank], incoming[rank]);

@@ -5,33 +5,9 @@
 
 #include "base/library_lock.h"
 #include "mpi/datatype/buffer.h"
+#include "mpi/datatype/unpacked.h"
 
 namespace limpid::mpi {
-namespace {
-
-// Packed data laid out again as the user's function expects it.
-class Unpacked {
- public:
-  Unpacked(ConstBytes packed, Count count, Datatype& type) {
-    // The function may assign whole structs, padding included.
-    const Bounds declared = type.map().bounds;
-    const Bounds one =
-        type.true_bounds().Including(declared).Including({declared.high, declared.low});
-    Bounds all = one.Repeated(0, count, type.extent());
-    all.low &= ~Count{alignof(std::max_align_t) - 1};
-    storage_ = ByteArray(all.length());
-    buffer_ = Buffer(AddressOf(storage_.data()) - all.low, count, type);
-    buffer_.Unpack(0, packed);
-  }
-
-  const Buffer& buffer() const { return buffer_; }
-
- private:
-  ByteArray storage_;
-  Buffer buffer_;
-};
-
-}  // namespace
 
 Reduction::Reduction(Op& op, Datatype& type) : op_(&op), type_(&type) {
   if (op.code == OpCode::kReplace || op.code == OpCode::kNoOp) {

@@ -7,8 +7,12 @@
 
 namespace limpid::mpi {
 
-Schedule::Schedule(const Team& team, const Reduction* reduction)
-    : team_(team), reduction_(reduction) {
+Schedule::Schedule(const Team& team, Term term)
+    : group_(&team.group),
+      peers_(&team.peers),
+      context_(team.context),
+      tag_(team.tag),
+      term_(term) {
   constexpr size_t kTypicalSteps = 14;
   steps_.reserve(kTypicalSteps);
   if constexpr (kChecked) {
@@ -16,73 +20,72 @@ Schedule::Schedule(const Team& team, const Reduction* reduction)
   }
 }
 
+// A loan may put a stand-in in the buffer's place, which the steps could not know of.
+bool Schedule::CanWorkInPlace(const ConstBuffer& buffer) const {
+  if constexpr (kChecked) {
+    if (term_ == Term::kPending || memchecker::Guarding()) return false;
+  }
+  return buffer.is_contiguous();
+}
+
 ConstBytes Schedule::Input(const ConstBuffer& buffer) {
-  ConstBuffer usable = buffer;
-  if constexpr (kChecked) usable = checks_->LendInput(buffer, team_.group);
-  if (usable.is_contiguous()) return usable.Span();
-  const Bytes packed = Scratch(usable.size());
-  usable.Pack(0, packed);
-  return packed;
+  if (!CanWorkInPlace(buffer)) return CopyOfInput(buffer);
+  if (kChecked && buffer.size() != 0) sources_.push_front({buffer, Ref(&buffer.type()), {}});
+  return buffer.Span();
+}
+
+ConstBytes Schedule::CopyOfInput(const ConstBuffer& buffer) {
+  if (buffer.size() == 0) return {};
+  sources_.push_front({buffer, Ref(&buffer.type()), Scratch(buffer.size())});
+  return sources_.front().staged;
 }
 
 Bytes Schedule::Output(std::span<const Buffer> buffers) {
   Bytes in_place;
   size_t total = 0;
   for (const Buffer& buffer : buffers) {
-    if constexpr (kChecked) checks_->NoteOutput(buffer);
-    Delivery& delivery = deliveries_.emplace_front();
-    delivery.destination = delivery.loan.Begin(buffer, Term::kThisCall);
-    const Bytes span = delivery.destination.Span();
+    const Bytes span = buffer.Span();
     if (total == 0) in_place = span.first(0);
-    if (delivery.destination.is_contiguous() && span.data() == std::to_address(in_place.end())) {
+    if (CanWorkInPlace(buffer) && span.data() == std::to_address(in_place.end()))
       in_place = {in_place.data(), in_place.size() + span.size()};
-    }
     total += buffer.size();
   }
-  if (in_place.size() == total) return in_place;
-  const Bytes packed = Scratch(total);
-  auto delivery = deliveries_.begin();  // The last buffer's.
-  for (size_t i = 0; i < buffers.size(); ++i, ++delivery) {
-    total -= delivery->destination.size();
-    delivery->staged = packed.subspan(total, delivery->destination.size());
+  const bool is_staged = in_place.size() != total;
+  const Bytes packed = is_staged ? Scratch(total) : in_place;
+  size_t offset = 0;
+  for (const Buffer& buffer : buffers) {
+    if (buffer.size() == 0 || !(is_staged || kChecked)) continue;
+    deliveries_.push_front({buffer, Ref(&buffer.type())});
+    if (is_staged) deliveries_.front().staged = packed.subspan(offset, buffer.size());
+    offset += buffer.size();
   }
   return packed;
 }
 
 Bytes Schedule::Scratch(size_t size) { return scratch_.emplace_back(size).bytes(); }
 
+void Schedule::AddSend(int process, ConstBytes data, [[maybe_unused]] const ConstBuffer* typed) {
+  steps_.push_back({Action::kSend, process, data, {}, {}});
+  if constexpr (kChecked) {
+    if (typed != nullptr) *steps_.back().signature = check::Signature::Of(*typed);
+  }
+}
+
+void Schedule::AddReceive(int process, Bytes data, [[maybe_unused]] const ConstBuffer* typed) {
+  steps_.push_back({Action::kReceive, process, {}, {}, data});
+  if constexpr (kChecked) {
+    if (typed != nullptr) *steps_.back().signature = check::Signature::Of(*typed);
+  }
+}
+
 void Schedule::Copy(ConstBytes from, Bytes to) {
-  NoteSizes(rank(), std::ssize(from), std::ssize(to));
+  if (!own_mismatch_) own_mismatch_ = SizeError(rank(), std::ssize(from), std::ssize(to));
   if (from.data() == to.data()) return;
   steps_.push_back({Action::kCopy, 0, from.first(std::min(from.size(), to.size())), {}, to});
 }
 
-void Schedule::Run() {
+void Schedule::Seal() {
   Await();
-  AllocateTransfers();
-  if constexpr (kChecked) checks_->Begin(in_place_, gives_order_);
-  while (!Advance())
-    WaitUntil([this] { return Collect(); }, [this](WaitState& state) { DescribeWait(state); });
-  bool has_undefined = false;
-  for (Delivery& delivery : deliveries_) {
-    if (!delivery.staged.empty()) delivery.destination.Unpack(0, delivery.staged);
-    has_undefined = delivery.loan.End(delivery.destination.size()) || has_undefined;
-  }
-  if constexpr (kChecked) checks_->End(takes_order_, has_undefined);
-  if (mismatch_) throw Error(*mismatch_);
-}
-
-void Schedule::DescribeWait(WaitState& state) const {
-  for (size_t i = 0; i < sending_; ++i) {
-    if (!sends_[i].done) state.needs.push_back({sends_[i].peer});
-  }
-  for (size_t i = 0; i < receiving_; ++i) {
-    if (!receives_[i].done) state.needs.push_back({receives_[i].pattern.source});
-  }
-  state.purpose = "for the other ranks to make this call";
-}
-
-void Schedule::AllocateTransfers() {
   size_t most_sends = 0;
   size_t most_receives = 0;
   size_t sends = 0;
@@ -96,35 +99,110 @@ void Schedule::AllocateTransfers() {
   receives_ = std::make_unique_for_overwrite<pml::Receive[]>(most_receives);
 }
 
-// Does what it can without waiting. Returns whether that was all.
-bool Schedule::Advance() {
-  for (; next_step_ < steps_.size(); ++next_step_) {
-    const Step& step = steps_[next_step_];
-    if (step.action == Action::kAwait && !Collect()) return false;
-    Start(step);
+void Schedule::Start() {
+  if (!sends_) Seal();
+  next_step_ = 0;
+  is_delivered_ = false;
+  mismatch_ = own_mismatch_;
+  LendBuffers();
+  if constexpr (kChecked) {
+    if (term_ == Term::kPending) (*checks_)->GoToBackground();
   }
-  return true;
+  Advance();
 }
 
-void Schedule::Start(const Step& step) {
+void Schedule::LendBuffers() {
+  [[maybe_unused]] bool overlaps = in_place_;
+  bool must_be_defined = false;
+  if constexpr (kChecked) {
+    checks_->emplace(gives_order_, [this](WaitState& state) { DescribeWait(state); });
+    std::vector<ConstBuffer> inputs;
+    std::vector<ConstBuffer> outputs;
+    for (const Source& source : sources_) inputs.push_back(source.buffer);
+    for (const Delivery& delivery : deliveries_) outputs.push_back(delivery.buffer);
+    overlaps = overlaps || !check::RequireDisjoint(inputs, outputs);
+    must_be_defined = !inputs.empty() && ScheduleChecks::MustSendDefined(*peers_);
+  }
+  // Input that will be overwritten is copied now, and is then no longer on loan.
+  for (Source& source : sources_) {
+    const ConstBuffer usable =
+        source.loan.Begin(source.buffer, overlaps ? Term::kThisCall : term_, must_be_defined);
+    if constexpr (kChecked) {
+      if (!source.loan.IsDefined()) (*checks_)->NoteUndefinedInput();
+    }
+    if (!source.staged.empty()) usable.Pack(0, source.staged);
+  }
+  for (Delivery& delivery : deliveries_)
+    delivery.destination = delivery.loan.Begin(delivery.buffer, term_);
+}
+
+void Schedule::Deliver(ErrorScope* scope) {
+  if (!std::exchange(is_delivered_, true)) {
+    [[maybe_unused]] bool has_undefined = false;
+    for (Source& source : sources_) source.loan.End();
+    for (Delivery& delivery : deliveries_) {
+      if (!delivery.staged.empty()) delivery.destination.Unpack(0, delivery.staged);
+      has_undefined = delivery.loan.End(delivery.buffer.size()) || has_undefined;
+    }
+    if constexpr (kChecked) (*checks_)->End(takes_order_, has_undefined);
+  }
+  if (mismatch_) throw mismatch_->On(scope);
+}
+
+void Schedule::Run() {
+  Start();
+  while (!is_done()) {
+    WaitUntil([this] { return Collect(); }, [this](WaitState& state) { DescribeWait(state); });
+    Advance();
+  }
+  Deliver();
+}
+
+void Schedule::DescribeWait(WaitState& state) const {
+  for (size_t i = 0; i < sending_; ++i) {
+    if (!sends_[i].done) state.needs.push_back({sends_[i].peer});
+  }
+  for (size_t i = 0; i < receiving_; ++i) {
+    if (!receives_[i].done) state.needs.push_back({receives_[i].pattern.source});
+  }
+  if (!state.purpose.empty()) return;
+  state.purpose = term_ == Term::kThisCall ? "for the other ranks to make this call"
+                                           : "for the other ranks to start a collective operation";
+}
+
+void Schedule::OnDone() {
+  if (!is_advancing_) runtime().progress.Resume(*this);
+}
+
+void Schedule::Advance() {
+  // A user's operation runs without the lock, and lets other threads in.
+  if (std::exchange(is_advancing_, true)) return;
+  for (; !is_done() && (steps_[next_step_].action != Action::kAwait || Collect()); ++next_step_)
+    Perform(steps_[next_step_]);
+  is_advancing_ = false;
+}
+
+void Schedule::Perform(const Step& step) {
   Runtime& state = runtime();
+  pml::Observer* observer = term_ == Term::kPending ? this : nullptr;
   switch (step.action) {
     case Action::kSend: {
-      // Envelopes carry ranks of the job: teams that share a context number their ranks apart.
       pml::Send& send = sends_[sending_++];
-      send.peer = team_.group.JobRank(step.peer);
-      send.envelope = {team_.context, state.job.rank(), team_.tag};
+      send.peer = step.process;
+      send.envelope = {context_, 0, tag_};
       send.data = ConstBuffer(step.in);
-      if constexpr (kChecked) checks_->OnSend(send, step.typed);
+      send.observer = observer;
+      if constexpr (kChecked) (*checks_)->OnSend(send, *step.signature);
       state.sender.Start(send);
       state.PollNowAndThen();
       break;
     }
     case Action::kReceive: {
       pml::Receive& receive = receives_[receiving_++];
-      receive.pattern = {team_.context, team_.group.JobRank(step.peer), team_.tag};
+      receive.pattern = {context_, step.process, tag_};
       receive.buffer = Buffer(step.out);
-      if constexpr (kChecked) checks_->OnPost(receive, step.typed);
+      receive.observer = observer;
+      if constexpr (kChecked) (*checks_)->OnPost(receive, *step.signature);
       state.receiver.Start(receive);
       break;
     }
@@ -132,7 +210,7 @@ void Schedule::Start(const Step& step) {
       if (!step.in.empty()) std::memmove(step.out.data(), step.in.data(), step.in.size());
       break;
     case Action::kReduce:
-      reduction_->Apply(step.in, step.second_in, step.out);
+      reduction().Apply(step.in, step.second_in, step.out);
       break;
     case Action::kAwait:
       break;
@@ -145,10 +223,13 @@ bool Schedule::Collect() {
   while (receiving_ != 0 && receives_[receiving_ - 1].done) {
     const pml::Receive& receive = receives_[--receiving_];
     const bool is_first_mismatch = !mismatch_ && receive.message_size != receive.buffer.size();
-    if (is_first_mismatch)
-      NoteSizes(team_.group.RankOf(receive.sender), receive.message_size, receive.buffer.size());
+    if (is_first_mismatch) {
+      const Group& senders = peers_->Contains(receive.sender) ? *peers_ : *group_;
+      mismatch_ =
+          SizeError(senders.RankOf(receive.sender), receive.message_size, receive.buffer.size());
+    }
     if constexpr (kChecked) {
-      const Site sender = checks_->OnReceived(receive);
+      const Site sender = (*checks_)->OnReceived(receive);
       if (is_first_mismatch && mismatch_)
         mismatch_ = mismatch_->Explained("collective-mismatch", {"called", sender});
     }
@@ -156,11 +237,11 @@ bool Schedule::Collect() {
   return sending_ == 0 && receiving_ == 0;
 }
 
-void Schedule::NoteSizes(int sender, Count sent, Count expected) {
-  if (sent == expected || mismatch_) return;
-  mismatch_.emplace(MPI_ERR_TRUNCATE,
-                    Cat("rank ", sender, " sent ", Plural(sent, "byte"), " where ", expected,
-                        " were expected; the counts and datatypes of a collective must match"));
+std::optional<Error> Schedule::SizeError(int sender, Count sent, Count expected) {
+  if (sent == expected) return std::nullopt;
+  return Error(MPI_ERR_TRUNCATE,
+               Cat("rank ", sender, " sent ", Plural(sent, "byte"), " where ", expected,
+                   " were expected; the counts and datatypes of a collective must match"));
 }
 
 }  // namespace limpid::mpi

@@ -3,30 +3,34 @@
 #include <cstdint>
 #include <forward_list>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "btl/progress.h"
 #include "mpi/coll/reduction.h"
 #include "mpi/coll/schedule_checks.h"
 #include "mpi/comm/communicator.h"
 #include "mpi/datatype/lending.h"
-#include "mpi/pml/transfer.h"
 
 namespace limpid::mpi {
 
-// One rank's part in a collective operation, written down first and run afterwards. Steps work on
-// packed bytes, and run in order; sends and receives go on in the background until the next Await.
-class Schedule : Pinned {
+// One rank's part in a collective operation, written down once and then run any number of times.
+// Steps work on packed bytes, and run in order; sends and receives go on in the background until
+// the next Await.
+class Schedule final : Pinned, btl::Task, pml::Observer {
  public:
-  explicit Schedule(const Team& team, const Reduction* reduction = nullptr);
+  explicit Schedule(const Team& team, Term term = Term::kThisCall);
 
-  int rank() const { return team_.group.rank(); }
-  int size() const { return team_.group.size(); }
+  int rank() const { return group_->rank(); }
+  int size() const { return group_->size(); }
+  void set_reduction(const Reduction& reduction) { reduction_ = reduction; }
   const Reduction& reduction() const { return *reduction_; }
 
-  // The packed form of the user's buffers: the buffers themselves where that is possible. An
-  // Output must be written in full.
+  // The packed form of the user's buffers: the buffers themselves where that is possible. They are
+  // touched only while the schedule runs. An Output must be written in full.
   ConstBytes Input(const ConstBuffer& buffer);
+  ConstBytes CopyOfInput(const ConstBuffer& buffer);
   Bytes Output(std::span<const Buffer> buffers);
   Bytes Output(const Buffer& buffer) { return Output({&buffer, 1}); }
   Bytes Scratch(size_t size);
@@ -39,20 +43,36 @@ class Schedule : Pinned {
   void RelayFromRoot() { gives_order_ = false; }
   void RelayToRoot() { takes_order_ = false; }
 
-  // The user's buffer, if the message is exactly one, lets the debug build compare types.
-  void Send(int peer, ConstBytes data, const ConstBuffer* typed = nullptr) {
-    steps_.push_back({Action::kSend, peer, data, {}, {}, typed});
+  // Within the team's group.
+  void Send(int rank, ConstBytes data) { AddSend(group_->Process(rank), data, nullptr); }
+  void Receive(int rank, Bytes data) { AddReceive(group_->Process(rank), data, nullptr); }
+  // With the team's peers. The user's buffer, if the message is exactly one, lets the debug build
+  // compare types.
+  void SendToPeer(int rank, ConstBytes data, const ConstBuffer* typed = nullptr) {
+    AddSend(peers_->Process(rank), data, typed);
   }
-  void Receive(int peer, Bytes data, const ConstBuffer* typed = nullptr) {
-    steps_.push_back({Action::kReceive, peer, {}, {}, data, typed});
+  void ReceiveFromPeer(int rank, Bytes data, const ConstBuffer* typed = nullptr) {
+    AddReceive(peers_->Process(rank), data, typed);
   }
+  void SendToPeer(int rank, const ConstBuffer& buffer) { SendToPeer(rank, Input(buffer), &buffer); }
+  void ReceiveFromPeer(int rank, const Buffer& buffer) {
+    ReceiveFromPeer(rank, Output(buffer), &buffer);
+  }
+
   void Await() { steps_.push_back({Action::kAwait, 0, {}, {}, {}}); }
   void Copy(ConstBytes from, Bytes to);
   void Reduce(ConstBytes left, ConstBytes right, Bytes out) {
     steps_.push_back({Action::kReduce, 0, left, right, out});
   }
 
-  // Runs to the end even if sizes do not match, so that no peer hangs, and then raises the error.
+  // A run goes to its end even if sizes do not match, so that no peer hangs; Deliver then raises
+  // the error on `scope`. With Term::kPending, any wait or test advances it.
+  void Start();
+  bool is_done() const { return next_step_ == steps_.size(); }
+  void DescribeWait(WaitState& state) const;
+  void Deliver(ErrorScope* scope = nullptr);
+
+  // All of a run, for Term::kThisCall.
   void Run();
 
  private:
@@ -60,42 +80,63 @@ class Schedule : Pinned {
 
   struct Step {
     Action action;
-    int peer;
+    int process;
     ConstBytes in;
     ConstBytes second_in;
     Bytes out;
-    const ConstBuffer* typed = nullptr;
+    [[no_unique_address]] CheckedOnly<check::Signature> signature = {};
   };
 
+  // `staged` is empty if the steps use the user's memory itself.
+  struct Source {
+    ConstBuffer buffer;
+    Ref<Datatype> type;
+    Bytes staged;
+    [[no_unique_address]] LentInput loan = {};
+  };
   struct Delivery {
-    [[no_unique_address]] LentOutput loan;
-    Buffer destination;
-    ConstBytes staged;  // Empty if the steps write to the destination itself.
+    Buffer buffer;
+    Ref<Datatype> type;
+    ConstBytes staged = {};
+    Buffer destination = {};
+    [[no_unique_address]] LentOutput loan = {};
   };
 
-  void AllocateTransfers();
-  bool Advance();
-  void Start(const Step& step);
+  bool CanWorkInPlace(const ConstBuffer& buffer) const;
+  void AddSend(int process, ConstBytes data, const ConstBuffer* typed);
+  void AddReceive(int process, Bytes data, const ConstBuffer* typed);
+  void Seal();
+  void LendBuffers();
+  void Advance() override;
+  void OnDone() override;
+  void Perform(const Step& step);
   bool Collect();
-  void NoteSizes(int sender, Count sent, Count expected);
-  void DescribeWait(WaitState& state) const;
+  static std::optional<Error> SizeError(int sender, Count sent, Count expected);
 
-  const Team team_;
-  const Reduction* const reduction_;
+  const Ref<const Group> group_;
+  const Ref<const Group> peers_;
+  const pml::Context context_;
+  const int tag_;
+  const Term term_;
+  std::optional<Reduction> reduction_;
   std::vector<Step> steps_;
   std::vector<ByteArray> scratch_;
-  [[no_unique_address]] CheckedOnly<ScheduleChecks> checks_;
+  std::forward_list<Source> sources_;
   std::forward_list<Delivery> deliveries_;
+  std::optional<Error> own_mismatch_;
+  bool in_place_ = false;
+  bool gives_order_ = true;
+  bool takes_order_ = true;
 
-  size_t next_step_ = 0;
   std::unique_ptr<pml::Send[]> sends_;
   std::unique_ptr<pml::Receive[]> receives_;
   size_t sending_ = 0;
   size_t receiving_ = 0;
+  size_t next_step_ = 0;
+  bool is_advancing_ = false;
+  bool is_delivered_ = true;
   std::optional<Error> mismatch_;
-  bool in_place_ = false;
-  bool gives_order_ = true;
-  bool takes_order_ = true;
+  [[no_unique_address]] CheckedOnly<std::optional<ScheduleChecks>> checks_;
 };
 
 }  // namespace limpid::mpi

@@ -10,31 +10,37 @@ namespace limpid::mpi {
 using check::Checker;
 using check::Label;
 
-ConstBuffer ScheduleChecks::LendInput(const ConstBuffer& buffer, const Group& group) {
-  const bool must_be_defined =
-      memchecker::Tracking() && std::ranges::any_of(group.members(), [](int member) {
-        return runtime().MustSendDefined(member);
-      });
-  LentInput& loan = loans_.emplace_front();
-  const ConstBuffer usable = loan.Begin(buffer, Term::kThisCall, must_be_defined);
-  if (!loan.IsDefined()) carried_.facts.undefined_from = runtime().job.rank();
-  inputs_.push_back(buffer);
-  return usable;
-}
-
-void ScheduleChecks::Begin(bool in_place, bool gives_order) {
-  if (!in_place) check::RequireDisjoint(inputs_, outputs_);
+ScheduleChecks::ScheduleChecks(bool gives_order, std::function<void(WaitState&)> describe_wait)
+    : describe_wait_(std::move(describe_wait)) {
   if (gives_order) carried_.clock = Checker::Get().Release();
 }
 
-void ScheduleChecks::OnSend(pml::Send& send, const ConstBuffer* typed) {
-  *send.label = carried_;
-  send.label->facts.site = Checker::Get().sites.Export(send.peer);
-  if (typed != nullptr) send.label->facts.signature = check::Signature::Of(*typed);
+bool ScheduleChecks::MustSendDefined(const Group& receivers) {
+  return memchecker::Tracking() && std::ranges::any_of(receivers.members(), [](int member) {
+           return runtime().MustSendDefined(member);
+         });
 }
 
-void ScheduleChecks::OnPost(const pml::Receive& receive, const ConstBuffer* typed) {
-  if (typed != nullptr) typed_receives_[&receive] = typed;
+void ScheduleChecks::GoToBackground() { Checker::Get().background.PushBack(participant_link); }
+
+void ScheduleChecks::AddBackgroundPeers(std::vector<int>& peers) const {
+  WaitState state;
+  describe_wait_(state);
+  for (const std::vector<int>& need : state.needs) peers.push_back(need.front());
+}
+
+void ScheduleChecks::NoteUndefinedInput() {
+  carried_.facts.undefined_from = runtime().job.first_number() + runtime().job.rank();
+}
+
+void ScheduleChecks::OnSend(pml::Send& send, const check::Signature& signature) {
+  *send.label = carried_;
+  send.label->facts.site = Checker::Get().sites.Export(send.peer, started_);
+  send.label->facts.signature = signature;
+}
+
+void ScheduleChecks::OnPost(const pml::Receive& receive, const check::Signature& signature) {
+  if (signature.size != 0) expected_[&receive] = signature;
 }
 
 Site ScheduleChecks::OnReceived(const pml::Receive& receive) {
@@ -43,21 +49,22 @@ Site ScheduleChecks::OnReceived(const pml::Receive& receive) {
   carried_.clock.Merge(label.clock);
   if (label.facts.undefined_from != Label::kNobody && undefined_source_.call.empty()) {
     // A relay's call is the source's too, if perhaps not its line.
+    carried_.facts.undefined_from = label.facts.undefined_from;
     undefined_source_ = sender;
-    undefined_source_.rank = carried_.facts.undefined_from = label.facts.undefined_from;
+    undefined_source_.rank = label.facts.undefined_from - runtime().job.first_number();
   }
-  const auto typed = typed_receives_.extract(&receive);
-  if (typed && receive.message_size == receive.buffer.size()) {
-    const auto expected = check::Signature::Of(*typed.mapped());
-    if (const auto severity = check::Mismatch(label.facts.signature, expected)) {
-      check::ReportMismatch(label.facts.signature, expected, *severity,
-                            {{"sent", sender}, {"received", memchecker::Here()}});
+  const auto expected = expected_.extract(&receive);
+  if (expected && receive.message_size == receive.buffer.size()) {
+    if (const auto severity = check::Mismatch(label.facts.signature, expected.mapped())) {
+      check::ReportMismatch(label.facts.signature, expected.mapped(), *severity,
+                            {{"sent", sender}, {"received", memchecker::SiteOf(started_)}});
     }
   }
   return sender;
 }
 
 void ScheduleChecks::End(bool takes_order, bool output_has_undefined) {
+  participant_link.Unlink();
   if (takes_order) Checker::Get().Acquire(carried_.clock);
   if (output_has_undefined && !undefined_source_.call.empty())
     Checker::NoteUndefined(undefined_source_);

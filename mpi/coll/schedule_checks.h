@@ -1,34 +1,38 @@
 #pragma once
 
-#include <forward_list>
+#include <functional>
 #include <map>
 #include <vector>
 
+#include "mpi/check/checker.h"
 #include "mpi/comm/group.h"
-#include "mpi/datatype/lending.h"
 #include "mpi/pml/transfer.h"
 
 namespace limpid::mpi {
 
-// What the debug build adds to a Schedule: loans of its inputs, and labels on its messages.
-class ScheduleChecks {
+// What the debug build adds to one run of a Schedule: labels on its messages.
+class ScheduleChecks final : check::Participant {
  public:
-  ConstBuffer LendInput(const ConstBuffer& buffer, const Group& group);
-  void NoteOutput(const ConstBuffer& buffer) { outputs_.push_back(buffer); }
+  ScheduleChecks(bool gives_order, std::function<void(WaitState&)> describe_wait);
 
-  void Begin(bool in_place, bool gives_order);
-  void OnSend(pml::Send& send, const ConstBuffer* typed);
-  void OnPost(const pml::Receive& receive, const ConstBuffer* typed);
+  static bool MustSendDefined(const Group& receivers);
 
+  void NoteUndefinedInput();
+  void OnSend(pml::Send& send, const check::Signature& signature);
+  void OnPost(const pml::Receive& receive, const check::Signature& signature);
   // Returns the sender's call.
   Site OnReceived(const pml::Receive& receive);
   void End(bool takes_order, bool output_has_undefined);
 
+  // For a run that goes on while the program is in other calls.
+  void GoToBackground();
+
  private:
-  std::forward_list<LentInput> loans_;
-  std::vector<ConstBuffer> inputs_;
-  std::vector<ConstBuffer> outputs_;
-  std::map<const pml::Receive*, const ConstBuffer*> typed_receives_;
+  void AddBackgroundPeers(std::vector<int>& peers) const override;
+
+  const CallSite started_ = current_call;
+  const std::function<void(WaitState&)> describe_wait_;
+  std::map<const pml::Receive*, check::Signature> expected_;
   check::Label carried_;
   Site undefined_source_;
 };

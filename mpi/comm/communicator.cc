@@ -1,50 +1,71 @@
 #include "mpi/comm/communicator.h"
 
 #include <climits>
-#include <numeric>
 
+#include "base/hash.h"
 #include "mpi/runtime/runtime.h"
 
 namespace limpid::mpi {
+namespace {
+
+struct AloneService final : Service {
+  const Ref<Communicator> comm =
+      Make<Communicator>(*Group::Of({runtime().job.rank()}), Communicator::FreshContext());
+};
+
+}  // namespace
 
 constinit HandleTable Communicator::handles({"communicator", "MPI_COMM_NULL", 256, MPI_ERR_COMM});
 
 Communicator::Communicator(Group& group, pml::Context context)
-    : ErrorScope(ObjectKind::kCommunicator), group_(&group), context_(context) {
-  for (const char* key : {"mpi_assert_no_any_tag", "mpi_assert_no_any_source",
-                          "mpi_assert_exact_length", "mpi_assert_allow_overtaking"}) {
+    : ErrorScope(ObjectKind::kCommunicator),
+      group_(&group),
+      peers_(&group),
+      everyone_(&group),
+      context_(context) {
+  for (const char* key :
+       {"mpi_assert_no_any_tag", "mpi_assert_no_any_source", "mpi_assert_exact_length",
+        "mpi_assert_allow_overtaking", "mpi_assert_strict_persistent_collective_ordering"}) {
     hints.Set(key, "false");
   }
+  hints.Set("mpi_memory_alloc_kinds", kMemoryKinds);
 }
 
-void Communicator::CreatePredefined() {
-  const auto define = [](MPI_Comm handle, const char* name, std::vector<int> members,
-                         pml::Context context) {
-    const Ref comm = Make<Communicator>(*Group::Of(std::move(members)), context);
-    comm->name = name;
-    Predefine(handle, *comm);
-  };
-  Predefine(MPI_GROUP_EMPTY, *Make<Group>(std::vector<int>()));
-  std::vector<int> everyone(runtime().job.size());
-  std::iota(everyone.begin(), everyone.end(), 0);
-  define(MPI_COMM_WORLD, "MPI_COMM_WORLD", std::move(everyone), 0);
-  define(MPI_COMM_SELF, "MPI_COMM_SELF", {runtime().job.rank()}, FreshContext());
+Communicator::Communicator(Group& group, Group& remote, bool comes_first, pml::Context context)
+    : Communicator(group, context) {
+  peers_ = Ref(&remote);
+  everyone_ = comes_first ? group.FollowedBy(remote) : remote.FollowedBy(group);
 }
+
+Communicator& Communicator::Alone() { return *runtime().service<AloneService>().comm; }
 
 pml::Context Communicator::FreshContext() {
-  static pml::Context issued = 0;
+  static uint64_t issued = 0;
   const Job& job = runtime().job;
-  return (++issued * job.size() + job.rank()) * pml::kContextsEach;
+  return ContextFrom(job.id() + ++issued * job.size() + job.rank());
 }
 
-Team Communicator::NextCollective(const Group& members, const check::CollectiveFacts& facts) {
+pml::Context Communicator::ChildContext(int variant) const {
+  return ContextFrom(Mix(Mix(context_, collectives_), variant));
+}
+
+Team Communicator::NextCollective([[maybe_unused]] const check::CollectiveFacts& facts) {
   if constexpr (kChecked) {
-    if (size() > 1) {
-      check::Checker::Get().collectives.Note(context_, group_->JobRank((rank() + 1) % size()),
-                                             facts, !error_handler().is_fatal());
+    // The ranks of an intercommunicator rightly differ in all but the call.
+    const check::CollectiveFacts shared = is_inter() ? check::CollectiveFacts{} : facts;
+    if (const int ranks = everyone_->size(); ranks > 1) {
+      check::Checker::Get().collectives.Note(context_,
+                                             everyone_->Process((everyone_->rank() + 1) % ranks),
+                                             shared, !error_handler().is_fatal());
     }
   }
-  return {members, context_ + kCollectives, static_cast<int>(collectives_++ & INT_MAX)};
+  return {*group_, context(Channel::kCollectives), static_cast<int>(collectives_++ & INT_MAX),
+          *peers_};
+}
+
+Team Communicator::NextCollectiveOfEveryone(const check::CollectiveFacts& facts) {
+  const Team team = NextCollective(facts);
+  return {*everyone_, team.context, team.tag};
 }
 
 }  // namespace limpid::mpi

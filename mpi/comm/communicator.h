@@ -1,7 +1,10 @@
 #pragma once
 
+#include <memory>
+
 #include "mpi/check/collective_matcher.h"
 #include "mpi/comm/group.h"
+#include "mpi/comm/topology.h"
 #include "mpi/object/attributes.h"
 #include "mpi/object/error_handler.h"
 #include "mpi/object/info.h"
@@ -14,6 +17,7 @@ struct Team {
   const Group& group;
   pml::Context context;
   int tag;
+  const Group& peers = group;  // The other side, on an intercommunicator.
 };
 
 class Communicator : public ErrorScope {
@@ -21,42 +25,61 @@ class Communicator : public ErrorScope {
   using Handle = MPI_Comm;
   static HandleTable handles;
 
+  // A communicator's contexts, counted from its first.
+  enum class Channel : uint8_t { kMessages, kCollectives, kSubteams, kLeaders, kPartitions };
+
   Communicator(Group& group, pml::Context context);
+  // An intercommunicator. Exactly one side `comes_first`.
+  Communicator(Group& group, Group& remote, bool comes_first, pml::Context context);
 
-  // Makes MPI_COMM_WORLD, MPI_COMM_SELF and MPI_GROUP_EMPTY.
-  static void CreatePredefined();
+  // Of this process alone, for calls that need one but have none.
+  static Communicator& Alone();
 
-  // A context that no rank has used or will pick again. A new communicator takes its first
-  // member's, so the members need no agreement, and creations may overlap.
+  // A context that no process has used or will pick again, but by a chance of 2^-61 for a pair.
   static pml::Context FreshContext();
+  static pml::Context ContextFrom(uint64_t hash) { return hash * pml::kContextsEach; }
+
+  // For a communicator that the latest collective call makes. All ranks compute the same for the
+  // same `variant`, so they need no agreement, and creations may overlap.
+  pml::Context ChildContext(int variant = 0) const;
 
   Group& group() const { return *group_; }
-  pml::Context context() const { return context_; }
   int rank() const { return group_->rank(); }
   int size() const { return group_->size(); }
+  pml::Context context(Channel channel = Channel::kMessages) const {
+    return context_ + static_cast<pml::Context>(channel);
+  }
+
+  bool is_inter() const { return everyone_.get() != group_.get(); }
+  bool comes_first() const { return everyone_->rank() == rank(); }
+  // Whom ranks in messages name: the remote group, or else the local one.
+  Group& peers() const { return *peers_; }
+  // Both groups, in an order that both know.
+  Group& everyone() const { return *everyone_; }
 
   pml::Envelope Outgoing(int tag) const { return {context_, rank(), tag}; }
   pml::Envelope Incoming(int source, int tag) const { return {context_, source, tag}; }
 
-  // For the next collective operation, in which only `members` communicate. All ranks call it.
-  Team NextCollective(const Group& members, const check::CollectiveFacts& facts = {});
-  Team NextCollective(const check::CollectiveFacts& facts = {}) {
-    return NextCollective(*group_, facts);
-  }
+  // For the next collective operation. All ranks call one of these.
+  Team NextCollective(const check::CollectiveFacts& facts = {});
+  Team NextCollectiveOfEveryone(const check::CollectiveFacts& facts = {});
 
   // For an operation that only `members` call.
-  Team Subteam(const Group& members, int tag) const { return {members, context_ + kSubteams, tag}; }
+  Team Subteam(const Group& members, int tag) const {
+    return {members, context(Channel::kSubteams), tag};
+  }
 
   Attributes attributes{*this, ObjectKind::kCommunicator};
   KeyValues hints;
+  std::shared_ptr<const Topology> topology;
+  Ref<SendBuffer> send_buffer;
 
  private:
-  static constexpr pml::Context kCollectives = 1;
-  static constexpr pml::Context kSubteams = 2;
-
   const Ref<Group> group_;
+  Ref<Group> peers_;
+  Ref<Group> everyone_;
   const pml::Context context_;
-  uint32_t collectives_ = 0;
+  uint64_t collectives_ = 0;
 };
 
 }  // namespace limpid::mpi

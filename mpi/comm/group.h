@@ -1,29 +1,40 @@
 #pragma once
 
+#include <mpi.h>
+
 #include <span>
 #include <vector>
 
+#include "mpi/comm/session.h"
 #include "mpi/object/handles.h"
 
 namespace limpid::mpi {
 
-// An ordered set of the job's ranks. It never changes.
+// An ordered set of processes, by their numbers in the btl::Directory. It never changes.
 class Group : public Object {
  public:
   using Handle = MPI_Group;
   static HandleTable handles;
 
-  explicit Group(std::vector<int> members);
+  Group(std::vector<int> members, Session* session);
+  ~Group() override;
 
   // MPI_GROUP_EMPTY if there are no members.
-  static Ref<Group> Of(std::vector<int> members);
+  static Ref<Group> Of(std::vector<int> members, Session* session = nullptr);
+  static Ref<Group> OfJob(Session* session);
+  // Of this one's session.
+  Ref<Group> Derived(std::vector<int> members) const { return Of(std::move(members), session()); }
+  Ref<Group> FollowedBy(const Group& others) const;
 
   int size() const { return static_cast<int>(members_.size()); }
   int rank() const { return rank_; }  // Of this process, or MPI_UNDEFINED.
   std::span<const int> members() const { return members_; }
-  int JobRank(int rank) const { return members_[rank]; }
-  int RankOf(int job_rank) const;  // Or MPI_UNDEFINED.
-  bool Contains(int job_rank) const { return RankOf(job_rank) != MPI_UNDEFINED; }
+  Session* session() const { return session_.get(); }  // Null in the world model.
+  bool has_foreign_members() const { return has_foreign_members_; }
+
+  int Process(int rank) const { return members_[rank]; }
+  int RankOf(int process) const;  // Or MPI_UNDEFINED.
+  bool Contains(int process) const { return RankOf(process) != MPI_UNDEFINED; }
   bool IsSubsetOf(const Group& other) const;
 
   // MPI_IDENT, MPI_SIMILAR or MPI_UNEQUAL.
@@ -31,8 +42,10 @@ class Group : public Object {
 
  private:
   const std::vector<int> members_;
+  const Ref<Session> session_;
   int rank_ = MPI_UNDEFINED;
-  mutable std::vector<int> ranks_by_job_rank_;  // Built on first use.
+  bool has_foreign_members_ = false;
+  mutable std::vector<int> ranks_by_process_;  // Built on first use.
 };
 
 }  // namespace limpid::mpi

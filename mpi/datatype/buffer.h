@@ -70,6 +70,12 @@ class Buffer : public ConstBuffer {
     }
   }
 
+  // One of `blocks` equal parts.
+  Buffer Block(Count index, Count blocks) const {
+    const Count each = count() / blocks;
+    return {address() + index * each * type().extent(), each, type()};
+  }
+
   // Copies all of `source`, which is no larger.
   void CopyFrom(const ConstBuffer& source) const;
 

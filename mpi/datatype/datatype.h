@@ -75,7 +75,9 @@ struct TypeMap {
 
   std::shared_ptr<const Layout> layout;
   Bounds bounds;
-  bool has_explicit_bounds = false;  // From MPI_Type_create_resized, here or in a part.
+  // From MPI_Type_create_resized, MPI_LB or MPI_UB, here or in a part.
+  bool has_explicit_low = false;
+  bool has_explicit_high = false;
   Count alignment = 1;
   std::vector<Part> signature;  // Empty for a basic type.
   Count element_count = 0;

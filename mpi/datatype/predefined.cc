@@ -28,6 +28,12 @@ void DefineBasic(MPI_Datatype handle, const char* name, Count size, Count alignm
   Define(handle, name, std::move(map), primitive);
 }
 
+void DefineMarker(MPI_Datatype handle, const char* name, bool TypeMap::* bound) {
+  TypeMap map = TypeBuilder().Finish();
+  map.*bound = true;
+  Define(handle, name, std::move(map), Primitive::kOpaque);
+}
+
 void DefinePair(MPI_Datatype handle, const char* name, MPI_Datatype value_type,
                 MPI_Datatype index_type, Primitive primitive) {
   Datatype& value = *Find<Datatype>(value_type);
@@ -116,6 +122,9 @@ void CreatePredefinedDatatypes() {
   LIMPID_PAIR(MPI_2REAL, MPI_REAL, MPI_REAL, kFloatFloat);
   LIMPID_PAIR(MPI_2DOUBLE_PRECISION, MPI_DOUBLE_PRECISION, MPI_DOUBLE_PRECISION, kDoubleDouble);
   LIMPID_PAIR(MPI_2INTEGER, MPI_INTEGER, MPI_INTEGER, kIntInt);
+
+  DefineMarker(MPI_LB, "MPI_LB", &TypeMap::has_explicit_low);
+  DefineMarker(MPI_UB, "MPI_UB", &TypeMap::has_explicit_high);
 }
 
 void DestroyDatatypes() {

@@ -9,11 +9,14 @@ TypeBuilder& TypeBuilder::AddBlocks(Count offset, Count count, Count stride, Cou
   const TypeMap& part = type.map();
   map_.depth = std::max(map_.depth, part.depth + 1);
   if (count == 0 || length == 0) return *this;
-  if (part.has_explicit_bounds) {
-    const Bounds bounds =
+  if (part.has_explicit_low || part.has_explicit_high) {
+    const Bounds added =
         part.bounds.Repeated(0, length, type.extent()).Repeated(offset, count, stride);
-    map_.bounds = map_.has_explicit_bounds ? map_.bounds.Including(bounds) : bounds;
-    map_.has_explicit_bounds = true;
+    const Bounds both = map_.bounds.Including(added);
+    if (part.has_explicit_low)
+      map_.bounds.low = (std::exchange(map_.has_explicit_low, true) ? both : added).low;
+    if (part.has_explicit_high)
+      map_.bounds.high = (std::exchange(map_.has_explicit_high, true) ? both : added).high;
   }
   if (type.size() == 0) return *this;
   if (count == 1) {
@@ -40,8 +43,10 @@ void TypeBuilder::AddToSignature(Count count, Datatype& type) {
 }
 
 TypeMap TypeBuilder::Finish() {
-  if (!map_.has_explicit_bounds) {
-    map_.bounds = layout_->bounds();
+  const bool is_empty = layout_->size() == 0;
+  if (!map_.has_explicit_low) map_.bounds.low = is_empty ? map_.bounds.high : layout_->bounds().low;
+  if (!map_.has_explicit_high) {
+    map_.bounds.high = is_empty ? map_.bounds.low : layout_->bounds().high;
     const Count excess = map_.bounds.length() % map_.alignment;
     if (excess != 0) map_.bounds.high = CheckedSum(map_.bounds.high, map_.alignment - excess);
   }
@@ -51,7 +56,7 @@ TypeMap TypeBuilder::Finish() {
 
 TypeMap TypeBuilder::FinishResized(Count lower_bound, Count extent) {
   map_.bounds = {lower_bound, CheckedSum(lower_bound, extent)};
-  map_.has_explicit_bounds = true;
+  map_.has_explicit_low = map_.has_explicit_high = true;
   return Finish();
 }
 

@@ -24,8 +24,9 @@ Keyval& Keyval::For(ObjectKind kind, int keyval) {
 
 void Keyval::Free(ObjectKind kind, int& keyval) {
   Keyval& key = For(kind, keyval);
-  if (std::exchange(key.freed_, true)) RaiseArgument(MPI_ERR_KEYVAL, "keyval", "was already freed");
-  Withdraw(key, keyval);
+  // Libraries free a key in each of its delete callbacks, while other attributes still use it.
+  if (!std::exchange(key.freed_, true)) handles.Withdraw(key);
+  keyval = MPI_KEYVAL_INVALID;
 }
 
 std::optional<void*> Attributes::Get(int keyval) const {

@@ -31,6 +31,12 @@ class Error : public Failure {
   }
   const Finding* explanation() const { return explanation_.get(); }
 
+  Error On(Object* scope) const {
+    Error copy = *this;
+    copy.scope_ = Ref(scope);
+    return copy;
+  }
+
   // The same cause, as another error.
   Error As(int code, const std::string& text) const {
     Error other(code, text, scope());

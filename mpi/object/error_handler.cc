@@ -10,6 +10,9 @@ constinit HandleTable ErrorHandler::handles({"error handler", "MPI_ERRHANDLER_NU
 
 namespace {
 
+constexpr std::array kNouns = {"the communicator", "the datatype", "the window", "the file",
+                               "the session"};
+
 // Error handlers may be used before MPI_Init and after MPI_Finalize.
 const struct Lifetime : Pinned {
   Lifetime() {
@@ -22,12 +25,13 @@ const struct Lifetime : Pinned {
 
 }  // namespace
 
-void ErrorHandler::Invoke(const Object& scope, int code) const {
-  if (function_ == nullptr) return;
+int ErrorHandler::Invoke(const ErrorScope& scope, int code) const {
+  if (function_ == nullptr) return code;
   const Ref<const ErrorHandler> keep(this);  // The function may replace its own handler.
-  const uint32_t handle = HandleTable::HandleOf(scope);
+  const uint32_t handle = scope.handle();
   const Unlocked unlocked;
   trampoline_(function_, handle, code);
+  return code;
 }
 
 ErrorScope::ErrorScope(ObjectKind kind)
@@ -41,8 +45,15 @@ void ErrorScope::set_error_handler(ErrorHandler& handler) {
   was_handler_set_ = true;
 }
 
+uint32_t ErrorScope::handle() const {
+  if (const uint32_t own = HandleTable::HandleOf(*this); own != 0) return own;
+  if (kind_ == ObjectKind::kFile) return HandleCast<uint32_t>(MPI_FILE_NULL);
+  return kind_ == ObjectKind::kSession ? HandleCast<uint32_t>(MPI_SESSION_NULL)
+                                       : HandleCast<uint32_t>(MPI_COMM_NULL);
+}
+
 std::string ErrorScope::Describe() const {
-  const char* noun = kind_ == ObjectKind::kWindow ? "the window" : "the communicator";
+  const char* noun = kNouns[static_cast<size_t>(kind_)];
   if (name.empty()) return noun;
   return is_predefined() ? name : Cat(noun, " \"", name, "\"");
 }

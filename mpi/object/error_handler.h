@@ -9,7 +9,9 @@
 namespace limpid::mpi {
 
 // The kinds of object that have error handlers or attributes.
-enum class ObjectKind : uint8_t { kCommunicator, kDatatype, kWindow };
+enum class ObjectKind : uint8_t { kCommunicator, kDatatype, kWindow, kFile, kSession };
+
+class ErrorScope;
 
 class ErrorHandler : public Object {
  public:
@@ -17,7 +19,7 @@ class ErrorHandler : public Object {
   static HandleTable handles;
 
   // Calls the user's `function` with the addresses of `handle` and `code`.
-  using Trampoline = void (*)(void (*function)(), uint32_t handle, int code);
+  using Trampoline = void (*)(void (*function)(), uint32_t handle, int& code);
 
   ErrorHandler() = default;  // A predefined one.
 
@@ -25,7 +27,7 @@ class ErrorHandler : public Object {
   ErrorHandler(ObjectKind kind, void (*function)(ScopeHandle*, int*, ...))
       : kind_(kind),
         function_(reinterpret_cast<void (*)()>(function)),
-        trampoline_([](void (*erased)(), uint32_t handle, int code) {
+        trampoline_([](void (*erased)(), uint32_t handle, int& code) {
           auto scope = HandleCast<ScopeHandle>(handle);
           reinterpret_cast<decltype(function)>(erased)(&scope, &code);
         }) {}
@@ -33,8 +35,9 @@ class ErrorHandler : public Object {
   bool is_fatal() const { return is_predefined() && HandleOf(*this) != MPI_ERRORS_RETURN; }
   bool Suits(ObjectKind kind) const { return is_predefined() || kind == kind_; }
 
-  // Runs the user's function, if there is one, without the library lock.
-  void Invoke(const Object& scope, int code) const;
+  // Runs the user's function, if there is one, without the library lock. Returns the code as that
+  // leaves it.
+  int Invoke(const ErrorScope& scope, int code) const;
 
  private:
   ObjectKind kind_ = ObjectKind::kCommunicator;
@@ -42,7 +45,7 @@ class ErrorHandler : public Object {
   Trampoline trampoline_ = nullptr;
 };
 
-// An object on which errors are raised: a communicator or a window.
+// An object on which errors are raised: a communicator, a window, a file or a session.
 class ErrorScope : public Object {
  public:
   explicit ErrorScope(ObjectKind kind);
@@ -50,6 +53,9 @@ class ErrorScope : public Object {
   ErrorHandler& error_handler() const { return *handler_; }
   void set_error_handler(ErrorHandler& handler);
   bool was_handler_set() const { return was_handler_set_; }
+
+  // Its handle, or the null handle of its kind if it has none.
+  uint32_t handle() const;
 
   // For messages: its name, or its kind if it has none.
   std::string Describe() const;

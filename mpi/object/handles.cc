@@ -11,6 +11,10 @@ void HandleTable::Predefine(uintptr_t handle, Object& object) {
   predefined_.at(handle - kind_.null_value) = &object;
 }
 
+void HandleTable::Undefine(uintptr_t handle) {
+  std::exchange(predefined_.at(handle - kind_.null_value), nullptr)->Release();
+}
+
 uint32_t HandleTable::Publish(Object& object) {
   if (object.predefined_) return object.handle_;
   if (object.handles_ == 0) {
@@ -39,6 +43,11 @@ void HandleTable::Clear() {
 void HandleTable::RaiseInvalid(uintptr_t handle, const char* argument) const {
   if (handle == kind_.null_value)
     RaiseArgument(kind_.error_class, argument, "is ", kind_.null_name);
+  if (kind_.error_class == MPI_ERR_COMM && (handle == HandleCast<uintptr_t>(MPI_COMM_WORLD) ||
+                                            handle == HandleCast<uintptr_t>(MPI_COMM_SELF))) {
+    RaiseArgument(MPI_ERR_COMM, argument,
+                  "is a communicator that exists only from MPI_Init to MPI_Finalize");
+  }
   if constexpr (kChecked) RaiseIfFreed(handle, argument);
   RaiseArgument(kind_.error_class, argument, "is ", Hex(handle), ", which is no ", kind_.noun,
                 ": it was freed, or never set");

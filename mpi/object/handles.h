@@ -49,6 +49,7 @@ class HandleTable : Pinned {
   }
 
   void Predefine(uintptr_t handle, Object& object);
+  void Undefine(uintptr_t handle);
 
   // Gives the user a handle to free. An object has the same one for as long as it has any.
   uint32_t Publish(Object& object);

@@ -41,6 +41,7 @@ bool KeyValues::Erase(std::string_view key) {
 
 void KeyValues::Adopt(const KeyValues& hints) {
   for (Entry& entry : entries_) {
+    if (entry.key == "mpi_memory_alloc_kinds") continue;
     if (const std::string* value = hints.Find(entry.key)) entry.value = *value;
   }
 }

@@ -8,6 +8,9 @@
 
 namespace limpid::mpi {
 
+// The value of the hint mpi_memory_alloc_kinds.
+inline constexpr std::string_view kMemoryKinds = "mpi,system";
+
 // Keys and values, in the order in which the keys were first set.
 class KeyValues {
  public:
@@ -22,7 +25,7 @@ class KeyValues {
   void Set(std::string_view key, std::string_view value);
   bool Erase(std::string_view key);
 
-  // Takes from `hints` the values of the keys that this already has.
+  // Takes from `hints` the values of the keys that this already has, and may change.
   void Adopt(const KeyValues& hints);
 
  private:

@@ -2,10 +2,22 @@
 
 #include "memchecker/reporting.h"
 #include "mpi/object/status.h"
-#include "mpi/p2p/send_buffer.h"
 #include "mpi/runtime/runtime.h"
 
 namespace limpid::mpi {
+
+namespace {
+
+SendBuffer& AttachedBuffer(const Communicator& comm) {
+  if (comm.send_buffer) return *comm.send_buffer;
+  const Session* session = comm.group().session();
+  if (session != nullptr && session->send_buffer) return *session->send_buffer;
+  if (!SendBuffer::OfProcess())
+    Raise(MPI_ERR_BUFFER, "no buffer is attached; call MPI_Buffer_attach first");
+  return *SendBuffer::OfProcess();
+}
+
+}  // namespace
 
 constinit HandleTable MatchedMessage::handles({"message", "MPI_MESSAGE_NULL", 296,
                                                MPI_ERR_REQUEST});
@@ -14,7 +26,7 @@ void SendOperation::Start(const SendArguments& arguments, const Communicator& co
   transfer.done = true;
   if (arguments.dest == MPI_PROC_NULL) return;
   Runtime& state = runtime();
-  transfer.peer = comm.group().JobRank(arguments.dest);
+  transfer.peer = comm.peers().Process(arguments.dest);
   transfer.envelope = comm.Outgoing(arguments.tag);
   transfer.data = loan.Begin(arguments.buffer, term, state.MustSendDefined(transfer.peer));
   transfer.synchronous = is_ordering_ = arguments.mode == SendMode::kSynchronous;
@@ -26,7 +38,7 @@ void SendOperation::Start(const SendArguments& arguments, const Communicator& co
     transfer.synchronous = is_ordering_ || checker.synchronizes();
   }
   if (arguments.mode == SendMode::kBuffered) {
-    state.service<SendBuffer>().Send(transfer);
+    (arguments.space != nullptr ? *arguments.space : AttachedBuffer(comm)).Send(transfer);
   } else {
     state.sender.Start(transfer);
   }
@@ -49,7 +61,7 @@ void SendOperation::DescribeWait(WaitState& state) const {
 
 void DescribeWaitForMessage(WaitState& state, const pml::Envelope& pattern,
                             const Communicator& comm) {
-  const std::span<const int> members = comm.group().members();
+  const std::span<const int> members = comm.peers().members();
   const auto senders =
       pattern.source == MPI_ANY_SOURCE ? members : members.subspan(pattern.source, 1);
   state.needs.emplace_back(senders.begin(), senders.end());

@@ -19,6 +19,7 @@ struct SendArguments {
   int tag;
   SendMode mode;
   const ConstBuffer* original = nullptr;  // If `buffer` is a packed copy.
+  SendBuffer* space = nullptr;            // For kBuffered, in place of the attached one.
 };
 
 class SendOperation {

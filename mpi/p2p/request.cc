@@ -1,5 +1,6 @@
 #include "mpi/p2p/request.h"
 
+#include "mpi/object/error.h"
 #include "mpi/object/status.h"
 
 namespace limpid::mpi {
@@ -16,6 +17,10 @@ class FinishedRequest final : public Request {
 }  // namespace
 
 constinit HandleTable Request::handles({"request", "MPI_REQUEST_NULL", 384, MPI_ERR_REQUEST});
+
+void Request::Refuse(std::string_view complaint) const {
+  throw Error(MPI_ERR_REQUEST, Cat("argument request ", complaint), scope());
+}
 
 MPI_Request Request::Finished() {
   // The ABI leaves the values after MPI_REQUEST_NULL unused.

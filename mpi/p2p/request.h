@@ -32,6 +32,9 @@ class Request : public Object {
   // error. MPI_Request_get_status may call it before the last time.
   virtual void Deliver(MPI_Status* status) = 0;
 
+  // The last time, for a request that is not persistent.
+  virtual void DeliverLast(MPI_Status* status) { Deliver(status); }
+
   // Adds whom it needs, if it knows.
   virtual void DescribeWait(WaitState& /*state*/) const {}
 
@@ -42,6 +45,8 @@ class Request : public Object {
 
  protected:
   ErrorScope* scope() const { return scope_.get(); }
+  // Raises MPI_ERR_REQUEST: "argument request `complaint`".
+  [[noreturn]] void Refuse(std::string_view complaint) const;
 
  private:
   const Ref<ErrorScope> scope_;

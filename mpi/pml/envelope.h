@@ -8,7 +8,8 @@ namespace limpid::mpi::pml {
 using Context = uint64_t;
 
 // A communicator owns a few consecutive contexts, of which the first is for the user's messages.
-inline constexpr Context kContextsEach = 4;
+// In the others, a message's source is its process, which the receiver fills in.
+inline constexpr Context kContextsEach = 8;
 inline bool IsPointToPoint(Context context) { return context % kContextsEach == 0; }
 
 // What a receive matches on. In a receive's pattern, `source` and `tag` may be wildcards.

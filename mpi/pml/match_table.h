@@ -23,6 +23,7 @@ class MatchTable {
   using Entry = MatchEntry<T>;
 
   bool empty() const { return size_ == 0; }
+  size_t size() const { return size_; }
 
   void Insert(Entry& entry) {
     if (++size_ > bucket_count_) Grow();

@@ -3,7 +3,7 @@
 namespace limpid::mpi::pml {
 namespace {
 
-std::array<Envelope, 4> PatternsMatching(const Envelope& e) {
+std::array<Envelope, Message::kPatterns> PatternsMatching(const Envelope& e) {
   return {{e,
            {e.context, MPI_ANY_SOURCE, e.tag},
            {e.context, e.source, MPI_ANY_TAG},
@@ -60,7 +60,7 @@ Receive* Matcher::TakeReceive(const Envelope& envelope) {
 void Matcher::Keep(const Offer& offer) {
   auto* message = new Message(offer);
   arrivals_.PushBack(message->arrival);
-  const std::array<Envelope, 4> patterns = PatternsMatching(offer.envelope);
+  const std::array<Envelope, Message::kPatterns> patterns = PatternsMatching(offer.envelope);
   for (size_t i = 0; i < patterns.size(); ++i) {
     message->entries[i].key = patterns[i];
     message->entries[i].item = message;

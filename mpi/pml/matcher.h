@@ -30,6 +30,8 @@ class Matcher : Pinned {
   // The user's first few posted receives and unexpected messages, a line each.
   std::vector<std::string> DescribeQueues() const;
 
+  size_t posted_receives() const { return posted_.size(); }
+  size_t unexpected_messages() const { return unexpected_.size() / Message::kPatterns; }
   size_t unexpected_bytes() const { return unexpected_bytes_; }
 
  private:

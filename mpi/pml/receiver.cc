@@ -19,6 +19,7 @@ Offer ReadOffer(int source, btl::Tag tag, btl::Reader& reader) {
               header.address,
               {},
               {}};
+  if (!IsPointToPoint(offer.envelope.context)) offer.envelope.source = source;
   offer.label.Read(reader);
   offer.payload = reader.rest();
   if (tag == wire::kEager) offer.size = std::ssize(offer.payload);
@@ -34,10 +35,8 @@ void Answer(btl::Endpoint& endpoint, btl::Tag tag, const Header& header,
 
 }  // namespace
 
-Receiver::Receiver(btl::Network& network, const Parameters& parameters, int job_size)
-    : network_(network),
-      unexpected_limit_(parameters.Size(Parameter::kUnexpectedLimit)),
-      is_throttled_(job_size) {
+Receiver::Receiver(btl::Network& network, const Parameters& parameters)
+    : network_(network), unexpected_limit_(parameters.Size(Parameter::kUnexpectedLimit)) {
   for (const btl::Tag tag : {wire::kEager, wire::kOffer, wire::kData, wire::kCancel}) {
     network.Listen(tag, this);
   }
@@ -70,7 +69,6 @@ std::unique_ptr<Message> Receiver::Claim(Message& message) {
   std::unique_ptr<Message> claimed = matcher_.Take(message);
   if (!throttled_.empty() && matcher_.unexpected_bytes() <= unexpected_limit_ / 2) {
     for (const int peer : std::exchange(throttled_, {})) {
-      is_throttled_[peer] = false;
       network_.endpoint(peer).Send(wire::kThrottle, uint32_t{0});
     }
   }
@@ -90,14 +88,14 @@ void Receiver::OnFragment(int source, btl::Tag tag, ConstBytes fragment) {
 }
 
 void Receiver::OnOffer(const Offer& offer) {
-  if (Receive* receive = matcher_.TakeReceive(offer.envelope)) {
+  Receive* receive = matcher_.TakeReceive(offer.envelope);
+  if (witness != nullptr) witness->OnArrival(offer, receive != nullptr);
+  if (receive != nullptr) {
     Accept(*receive, offer);
     return;
   }
   matcher_.Keep(offer);
-  if (matcher_.unexpected_bytes() > unexpected_limit_ && !is_throttled_[offer.peer]) {
-    is_throttled_[offer.peer] = true;
-    throttled_.push_back(offer.peer);
+  if (matcher_.unexpected_bytes() > unexpected_limit_ && throttled_.insert(offer.peer).second) {
     network_.endpoint(offer.peer).Send(wire::kThrottle, uint32_t{1});
   }
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <memory>
-#include <vector>
+#include <set>
 
 #include "base/slot_table.h"
 #include "btl/network.h"
@@ -14,7 +14,7 @@ namespace limpid::mpi::pml {
 // flood cannot hide the message that a rank waits for; past a limit it throttles the senders.
 class Receiver final : btl::Listener {
  public:
-  Receiver(btl::Network& network, const Parameters& parameters, int job_size);
+  Receiver(btl::Network& network, const Parameters& parameters);
 
   void Start(Receive& receive);
 
@@ -31,6 +31,16 @@ class Receiver final : btl::Listener {
   // Hides a message that Peek returned from all other receives.
   std::unique_ptr<Message> Claim(Message& message);
 
+  // Told of each message as it comes, if it is set.
+  class Witness {
+   public:
+    virtual void OnArrival(const Offer& offer, bool was_expected) = 0;
+
+   protected:
+    ~Witness() = default;
+  };
+  static inline Witness* witness = nullptr;
+
  private:
   void OnFragment(int source, btl::Tag tag, ConstBytes fragment) override;
   void OnOffer(const Offer& offer);
@@ -42,8 +52,7 @@ class Receiver final : btl::Listener {
   const size_t unexpected_limit_;
   Matcher matcher_;
   SlotTable<Receive> streaming_;
-  std::vector<bool> is_throttled_;
-  std::vector<int> throttled_;
+  std::set<int> throttled_;
 };
 
 }  // namespace limpid::mpi::pml

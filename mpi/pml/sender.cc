@@ -4,13 +4,22 @@
 
 namespace limpid::mpi::pml {
 
-Sender::Sender(btl::Network& network, const Parameters& parameters, int job_size)
-    : network_(network),
-      eager_limit_(parameters.Size(Parameter::kEagerLimit)),
-      peers_(std::make_unique<Peer[]>(job_size)) {
+Sender::Sender(btl::Network& network, const Parameters& parameters)
+    : network_(network), eager_limit_(parameters.Size(Parameter::kEagerLimit)) {
   for (const btl::Tag tag : {wire::kClearToSend, wire::kDone, wire::kThrottle}) {
     network.Listen(tag, this);
   }
+}
+
+Sender::Peer& Sender::AddPeer(int peer) {
+  if (peer >= std::ssize(peers_)) peers_.resize(peer + 1);
+  return *(peers_[peer] = std::make_unique<Peer>());
+}
+
+std::vector<int> Sender::PeersWithOffers() const {
+  std::vector<int> peers;
+  for (const Send* send : offered_.All()) peers.push_back(send->peer);
+  return peers;
 }
 
 void Sender::Start(Send& send) {
@@ -45,7 +54,7 @@ bool Sender::TransmitOffer(Send& send) {
   if (send.id == 0) send.id = offered_.Insert(&send);
   const ConstBuffer& data = send.data;
   const size_t payload =
-      data.size() <= eager_limit_ && !peers_[send.peer].throttled ? data.size() : 0;
+      data.size() <= eager_limit_ && !StateOf(send.peer).throttled ? data.size() : 0;
   const wire::Offer offer{send.envelope, data.size(),
                           data.is_contiguous() ? AddressOf(data.Span().data()) : 0, send.id};
   return network_.endpoint(send.peer).TrySend(
@@ -65,7 +74,7 @@ bool Sender::TransmitData(Send& send) {
 }
 
 void Sender::Enqueue(Send& send) {
-  Peer& peer = peers_[send.peer];
+  Peer& peer = StateOf(send.peer);
   const bool first = peer.waiting.empty();
   peer.waiting.PushBack(send.link);
   if (first) Advance(peer);
@@ -111,7 +120,7 @@ Send& Sender::Lookup(int source, uint32_t id) const {
 void Sender::OnFragment(int source, btl::Tag tag, ConstBytes fragment) {
   btl::Reader reader(fragment);
   if (tag == wire::kThrottle) {
-    peers_[source].throttled = reader.Read<uint32_t>() != 0;
+    StateOf(source).throttled = reader.Read<uint32_t>() != 0;
   } else if (tag == wire::kDone) {
     const auto done = reader.Read<wire::Done>();
     Send& send = Lookup(source, done.send_id);

@@ -13,12 +13,13 @@ namespace limpid::mpi::pml {
 // of it, so a rank that then stays outside MPI holds nobody up.
 class Sender final : btl::Listener {
  public:
-  Sender(btl::Network& network, const Parameters& parameters, int job_size);
+  Sender(btl::Network& network, const Parameters& parameters);
 
   // Sends a small standard-mode message with no state at all, if it can leave now.
   bool TrySendEagerly(int peer, const Envelope& envelope, const ConstBuffer& data,
                       const check::OptionalLabel& label = {}) {
-    return data.size() <= eager_limit_ && peers_[peer].waiting.empty() && !peers_[peer].throttled &&
+    const Peer& state = StateOf(peer);
+    return data.size() <= eager_limit_ && state.waiting.empty() && !state.throttled &&
            TransmitEager(peer, envelope, data, label);
   }
 
@@ -27,6 +28,9 @@ class Sender final : btl::Listener {
   // The send will be done soon, or when it has been received.
   void Cancel(Send& send);
 
+  // The peers that have yet to take a message which was offered to them.
+  std::vector<int> PeersWithOffers() const;
+
  private:
   struct Peer {
     List<Send> waiting;  // For room in the transport, in order.
@@ -34,6 +38,10 @@ class Sender final : btl::Listener {
     Link<Peer> link{this};
   };
 
+  Peer& StateOf(int peer) {
+    return peer < std::ssize(peers_) && peers_[peer] ? *peers_[peer] : AddPeer(peer);
+  }
+  Peer& AddPeer(int peer);
   bool TransmitEager(int peer, const Envelope& envelope, const ConstBuffer& data,
                      const check::OptionalLabel& label);
   bool TransmitOffer(Send& send);
@@ -48,7 +56,7 @@ class Sender final : btl::Listener {
 
   btl::Network& network_;
   const Count eager_limit_;
-  std::unique_ptr<Peer[]> peers_;
+  std::vector<std::unique_ptr<Peer>> peers_;
   List<Peer> stalled_;
   SlotTable<Send> offered_;
 };

@@ -44,7 +44,7 @@ struct Transfer : Pinned {
 
 struct Send : Transfer {
   // The request.
-  int peer = 0;  // A rank of the job.
+  int peer = 0;  // A process.
   Envelope envelope{};
   ConstBuffer data;
   bool synchronous = false;
@@ -64,7 +64,7 @@ struct Receive : Transfer {
 
   // The result.
   Envelope matched{};
-  int sender = 0;  // A rank of the job.
+  int sender = 0;  // A process.
   Count message_size = 0;
 
   // The protocol's own.
@@ -85,13 +85,16 @@ struct Offer {
 
 // A message that came before its receive.
 struct Message : Pinned {
+  static constexpr size_t kPatterns = 4;
+
   explicit Message(const Offer& first) : offer(first), storage(first.payload) {
     offer.payload = storage.bytes();
   }
 
   Offer offer;
   ByteArray storage;
-  std::array<MatchEntry<Message>, 4> entries;  // One for each kind of pattern that matches it.
+  std::array<MatchEntry<Message>, kPatterns>
+      entries;  // One for each kind of pattern that matches it.
   Link<Message> arrival{this};
 };
 

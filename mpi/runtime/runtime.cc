@@ -10,20 +10,23 @@
 
 namespace limpid::mpi {
 
-Runtime::Runtime()
-    : network(job, parameters),
+Runtime::Runtime(std::span<const Parameters::Assignment> settings)
+    : parameters(settings),
+      network(job, parameters),
       progress(network, job, parameters),
-      sender(network, parameters, job.size()),
-      receiver(network, parameters, job.size()),
+      sender(network, parameters),
+      receiver(network, parameters),
       strict_(parameters.IsTrue(Parameter::kStrictDefinedness)) {
-  if constexpr (kChecked) {
-    memchecker::StartReporting(job);
-    checker_->emplace(network, job, parameters);
-  }
+  if constexpr (kChecked) checker_->emplace(network, job, parameters);
+}
+
+void Runtime::AddService(std::unique_ptr<Service> service, Service*& shortcut) {
+  shortcut = service.get();
+  services_.push_back({std::move(service), &shortcut});
 }
 
 void Runtime::StopServices() {
-  while (!services_.empty()) services_.pop_back();
+  for (; !services_.empty(); services_.pop_back()) *services_.back().shortcut = nullptr;
 }
 
 void AbortJob(int code) {
@@ -34,7 +37,8 @@ void AbortJob(int code) {
 }
 
 std::string DescribeThisRank() {
-  if (Runtime::instance != nullptr) return Cat("rank ", runtime().job.rank());
+  if (Runtime::instance != nullptr)
+    return Cat("rank ", runtime().job.first_number() + runtime().job.rank());
   const char* rank = std::getenv(launch::kRank);
   return Cat("rank ", rank == nullptr ? "0" : rank);
 }

@@ -16,32 +16,31 @@
 
 namespace limpid::mpi {
 
-// State of a higher layer that lives until MPI_Finalize. It is destroyed, without communicating,
-// once every rank has got there.
+// State of a higher layer that lives while the library runs. It is destroyed without communicating.
 class Service : Pinned {
  public:
   virtual ~Service() = default;
 };
 
-// What exists from MPI_Init to MPI_Finalize.
+// What exists from the first MPI_Init or MPI_Session_init to the end of the process. The library
+// runs while the world or a session is open, and rests in between.
 class Runtime : Pinned {
  public:
-  enum class Phase : uint8_t { kNotStarted, kRunning, kFinalized };
-
   // Collective over the job.
-  Runtime();
+  explicit Runtime(std::span<const Parameters::Assignment> settings);
 
   // The one instance of a Service, made on first use.
   template <class T>
   T& service() {
-    static T* const only = AddService(std::make_unique<T>());
-    return *only;
+    static Service* only = nullptr;
+    if (only == nullptr) AddService(std::make_unique<T>(), only);
+    return static_cast<T&>(*only);
   }
   void StopServices();
 
-  // Whether undefined bytes for `rank` must be reported here, as that rank would not report them.
-  bool MustSendDefined(int rank) const {
-    return memchecker::Tracking() && (strict_ || !network.TracksDefinedness(rank));
+  // Whether undefined bytes for `process` must be reported here, as it would not report them.
+  bool MustSendDefined(int process) {
+    return memchecker::Tracking() && (strict_ || !network.TracksDefinedness(process));
   }
 
   // A rank that only sends must still hear that it has been throttled.
@@ -50,8 +49,8 @@ class Runtime : Pinned {
     if (++calls_ % kCallsPerPoll == 0) network.Poll();
   }
 
-  static inline std::atomic<Phase> phase{Phase::kNotStarted};
   static inline Runtime* instance = nullptr;
+  static inline std::atomic<bool> is_running{false};
 
   const Parameters parameters;
   Job job;
@@ -59,19 +58,21 @@ class Runtime : Pinned {
   btl::Progress progress;
   pml::Sender sender;
   pml::Receiver receiver;
-  const pthread_t main_thread = pthread_self();
-  int thread_level = MPI_THREAD_SINGLE;
+  pthread_t main_thread = pthread_self();
+  int thread_level = MPI_THREAD_SINGLE;  // The highest that was granted.
 
  private:
-  template <class T>
-  T* AddService(std::unique_ptr<T> service) {
-    return static_cast<T*>(services_.emplace_back(std::move(service)).get());
-  }
+  struct RunningService {
+    std::unique_ptr<Service> object;
+    Service** shortcut;
+  };
+
+  void AddService(std::unique_ptr<Service> service, Service*& shortcut);
 
   [[no_unique_address]] CheckedOnly<std::optional<check::Checker>> checker_;
   const bool strict_;
   unsigned calls_ = 0;
-  std::vector<std::unique_ptr<Service>> services_;
+  std::vector<RunningService> services_;
 };
 
 inline Runtime& runtime() { return *Runtime::instance; }

@@ -106,11 +106,11 @@ Issued Issue(Window& win, Access access, [[maybe_unused]] bool has_request,
     if (!loans) {
       loans = Make<AccessLoans>();
       const bool must_be_defined =
-          runtime().MustSendDefined(win.comm().group().JobRank(access.rank));
+          runtime().MustSendDefined(win.comm().group().Process(access.rank));
       access.operand = loans->operand.Begin(access.operand, Term::kPending, must_be_defined);
     }
     access.result = loans->result.Begin(access.result, Term::kPending);
-    const int target = win.comm().group().JobRank(access.rank);
+    const int target = win.comm().group().Process(access.rank);
     const bool is_atomic = access.effect.kind >= Effect::Kind::kAccumulate;
     *access.annotation = {
         check::Checker::Get().sites.Export(target), win.epochs.fences(),
@@ -250,7 +250,7 @@ void Compare_and_swap(const ConstBuffer& origin, const ConstBuffer& compare, con
   if constexpr (kChecked) {
     loans = Make<AccessLoans>();
     replacement = loans->operand.Begin(origin, Term::kPending,
-                                       runtime().MustSendDefined(win.comm().group().JobRank(rank)));
+                                       runtime().MustSendDefined(win.comm().group().Process(rank)));
     // The standard lets the result overwrite the expected value.
     expected = loans->expected.Begin(
         compare, compare.address() == result.address() ? Term::kThisCall : Term::kPending);

@@ -104,8 +104,8 @@ void Win_get_info(Window& win, MPI_Info& info_used) {
 
 void Win_set_name(Window& win, std::string_view win_name) { win.name = ObjectName(win_name); }
 
-void Win_get_name(Window& win, char* win_name, int& resultlen) {
-  resultlen = ReturnString(win.name, win_name, MPI_MAX_OBJECT_NAME);
+void Win_get_name(MPI_Win win, char* win_name, int& resultlen) {
+  resultlen = ReturnString(arg::NameOf<Window>(win, "win"), win_name, MPI_MAX_OBJECT_NAME);
 }
 
 void Win_create_errhandler(MPI_Win_errhandler_function* win_errhandler_fn,

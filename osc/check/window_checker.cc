@@ -21,10 +21,11 @@ std::string DescribeEffect(const Use& use) {
 
 }  // namespace
 
-WindowChecker::WindowChecker(int own_rank, Bytes memory)
+WindowChecker::WindowChecker(int own_rank, bool is_of_one_job, Bytes memory)
     : own_rank_(own_rank),
+      searches_races_(is_of_one_job && checker_.has_clocks()),
       memory_(memory),
-      copy_(memory.size() <= kLargestCopiedSize && checker_.has_clocks() ? memory.size() : 0) {
+      copy_(memory.size() <= kLargestCopiedSize && searches_races_ ? memory.size() : 0) {
   memchecker::Peek(memory.first(copy_.size()), copy_.data());
   checker_.participants.PushBack(participant_link);
 }
@@ -236,7 +237,7 @@ bool WindowChecker::OnAccess(int origin, const Effect& effect, const Annotation&
     FindStores(range);
     if (effect.primitive < mpi::Primitive::kShortInt)
       use.phase = AddressOf(range.data()) % use.element_size;
-    if (checker_.has_clocks()) Record(range, use, state.clock);
+    if (searches_races_) Record(range, use, state.clock);
   }
   // The target, or a rank that fetches from it, may act on what it sees arrive.
   if (use.is_passive && (use.is_write() || use.is_atomic())) checker_.Acquire(state.clock);

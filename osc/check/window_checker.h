@@ -19,7 +19,8 @@ namespace limpid::osc {
 class WindowChecker final : mpi::check::Participant {
  public:
   // `memory` is empty for a dynamic window.
-  WindowChecker(int own_rank, Bytes memory);
+  // Clocks count the ranks of one job, so a window that spans jobs has no search for races.
+  WindowChecker(int own_rank, bool is_of_one_job, Bytes memory);
 
   // These are called from the window's own synchronizing calls...
   void WatchLifetime(ConstBytes memory);
@@ -31,7 +32,7 @@ class WindowChecker final : mpi::check::Participant {
   void AfterWait();
   void CheckLifetimes(Finding::Severity severity);
 
-  // ... or from progress. `origin` is a rank of the job.
+  // ... or from progress. `origin` is a process.
   void OnClock(int origin, btl::Reader& reader) { origins_[origin].clock.Read(reader); }
   void OnCompletion(int origin, bool of_fetches_only);
 
@@ -77,6 +78,7 @@ class WindowChecker final : mpi::check::Participant {
 
   mpi::check::Checker& checker_ = mpi::check::Checker::Get();
   const int own_rank_;
+  const bool searches_races_;
   const Bytes memory_;
   ByteArray copy_;              // Empty if the window is too large.
   bool copy_is_stale_ = false;  // Then a store that it shows may have been released already.

@@ -91,7 +91,7 @@ void DirectEngine::Modify(const Access& access, const Buffer& target) {
 
 void DirectEngine::CopyAcross(Direction direction, int rank, const ConstBuffer& remote,
                               Count offset, Bytes local) {
-  btl::sm::CrossMemoryCopy copy(node_.post(setup_.group.JobRank(rank)).card.process, direction);
+  btl::sm::CrossMemoryCopy copy(node_.post(setup_.group.Process(rank)).card.process, direction);
   remote.ForEachRange(offset, std::ssize(local), [&](Bytes range) {
     copy.Add(local.first(range.size()), AddressOf(range.data()));
     local = local.subspan(range.size());

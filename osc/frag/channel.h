@@ -23,7 +23,7 @@ struct Channel {
     Send(wire::kTargetClock, clock.wire_size(), [&](Bytes to) { clock.Write(to.data()); });
   }
 
-  int peer;  // A rank of the job.
+  int peer;  // A process.
   btl::Endpoint& endpoint;
   wire::Header header;
 };

@@ -26,7 +26,7 @@ FragmentEngine::FragmentEngine(FragmentRouter& router, const mpi::Group& group, 
     : router_(router),
       group_(group),
       id_(router.engines.Insert(this)),
-      target_(group.JobRank(group.rank()), base, regions) {}
+      target_(group, base, regions) {}
 
 Engine::Ticket FragmentEngine::Issue(const Access& access) {
   Outbox& outbox = OutboxFor(access.rank);
@@ -81,7 +81,7 @@ void FragmentEngine::InsistOnLock(int target) {
 }
 
 void FragmentEngine::OnFragment(int source, int sender, btl::Tag tag, btl::Reader& reader) {
-  if (sender < 0 || sender >= std::ssize(peer_ids_) || group_.JobRank(sender) != source) {
+  if (sender < 0 || sender >= std::ssize(peer_ids_) || group_.Process(sender) != source) {
     Fail("rank ", source, " is not rank ", sender, " of the window that it used");
   }
   switch (tag) {
@@ -107,7 +107,7 @@ void FragmentEngine::OnFragment(int source, int sender, btl::Tag tag, btl::Reade
 }
 
 Channel FragmentEngine::ChannelTo(int rank) const {
-  const int peer = group_.JobRank(rank);
+  const int peer = group_.Process(rank);
   return {peer, mpi::runtime().network.endpoint(peer), {peer_ids_[rank], group_.rank()}};
 }
 

@@ -4,11 +4,12 @@
 
 namespace limpid::osc {
 
-Target::Target([[maybe_unused]] int own_rank, Address base, const Regions& regions)
+Target::Target([[maybe_unused]] const mpi::Group& group, Address base, const Regions& regions)
     : base_(base), regions_(regions) {
   if constexpr (kChecked) {
     *checker_ = std::make_unique<WindowChecker>(
-        own_rank, BytesAt(base, regions.all().empty() ? 0 : regions.all()[0].size));
+        group.Process(group.rank()), !group.has_foreign_members(),
+        BytesAt(base, regions.all().empty() ? 0 : regions.all()[0].size));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "mpi/comm/group.h"
 #include "osc/check/window_checker.h"
 #include "osc/frag/channel.h"
 
@@ -14,8 +15,8 @@ namespace limpid::osc {
 // that it is sent: a malformed fragment throws a Failure, and never writes outside the window.
 class Target : Pinned {
  public:
-  // `own_rank` is of the job. `regions` has the window's memory already, unless it is dynamic.
-  Target(int own_rank, Address base, const Regions& regions);
+  // `regions` has the window's memory already, unless it is dynamic.
+  Target(const mpi::Group& group, Address base, const Regions& regions);
 
   WindowChecker* checker() {
     if constexpr (kChecked) return checker_->get();

@@ -12,6 +12,7 @@ cc_binary(
         "-O1",
         "-g1",
     ],
+    linkopts = ["-Wl,-z,lazy"],  # For coverage_test.
     deps = [
         "//bazel:gtest",
         "//mpi/api:mpi_h",
@@ -27,3 +28,13 @@ cc_binary(
     ("native_test", "Native"),
     ("valgrind_test", "UnderValgrind"),
 ]]
+
+job_test(
+    name = "coverage_test",
+    src = "coverage_test.py",
+    data = [
+        ":suite",
+        "//mpi/api:generator",
+        "//mpi/api:tables",
+    ],
+)

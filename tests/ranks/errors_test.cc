@@ -65,7 +65,9 @@ TEST_F(BadArguments, Objects) {
   EXPECT_EQ(MPI_Type_free(&type), MPI_ERR_TYPE);
   EXPECT_EQ(MPI_Comm_free(&world_), MPI_ERR_COMM);
   EXPECT_EQ(MPI_Comm_rank(world_, nullptr), MPI_ERR_ARG);
-  EXPECT_EQ(MPI_Comm_split(world_, -5, 0, &world_), MPI_ERR_ARG);
+  MPI_Comm part = world_;
+  EXPECT_EQ(MPI_Comm_split(world_, -5, 0, &part), MPI_ERR_ARG);
+  EXPECT_EQ(part, MPI_COMM_NULL);
   EXPECT_EQ(MPI_Group_size(MPI_GROUP_NULL, &value_), MPI_ERR_GROUP);
   MPI_Group group = MPI_GROUP_NULL;
   EXPECT_EQ(MPI_Group_incl(MPI_GROUP_EMPTY, 1, &value_, &group), MPI_ERR_RANK);
@@ -92,13 +94,6 @@ TEST_F(BadArguments, Info) {
 TEST_F(BadArguments, TheErrorStringNamesTheCause) {
   const int code = MPI_Send(&value_, 1, MPI_INT, 4000, 0, world_);
   EXPECT_NE(TextOf(code).find("MPI_Send: argument dest is 4000"), std::string::npos);
-}
-
-TEST_F(BadArguments, AMissingFunctionNamesItself) {
-  MPI_File file = MPI_FILE_NULL;
-  const int code = MPI_File_open(world_, "name", MPI_MODE_RDONLY, MPI_INFO_NULL, &file);
-  EXPECT_EQ(code, MPI_ERR_UNSUPPORTED_OPERATION);
-  EXPECT_NE(TextOf(code).find("MPI_File_open"), std::string::npos);
 }
 
 MPI_Comm handled_comm;

@@ -12,8 +12,9 @@ class AbortOnFailure : public testing::EmptyTestEventListener {
   void OnTestPartResult(const testing::TestPartResult& result) override {
     if (!result.failed()) return;
     std::fprintf(stderr, "%s:%d: %s.%s failed on rank %d\n%s\n", result.file_name(),
-                 result.line_number(), test_->test_suite_name(), test_->name(),
-                 limpid::test::Rank(), result.message());
+                 result.line_number(),
+                 test_ == nullptr ? "a spawned job" : test_->test_suite_name(),
+                 test_ == nullptr ? "" : test_->name(), limpid::test::Rank(), result.message());
     MPI_Abort(MPI_COMM_WORLD, 1);
   }
 
@@ -26,12 +27,17 @@ class AbortOnFailure : public testing::EmptyTestEventListener {
 }  // namespace
 
 int main(int argc, char** argv) {
+  if (argc == 2 && std::string(argv[1]) == "abort") {
+    MPI_Init(&argc, &argv);
+    MPI_Abort(MPI_COMM_WORLD, 5);
+  }
   int level = std::getenv("THREADS") == nullptr ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE;
   MPI_Init_thread(&argc, &argv, level, &level);
   testing::InitGoogleTest(&argc, argv);
   testing::UnitTest& tests = *testing::UnitTest::GetInstance();
   delete tests.listeners().Release(tests.listeners().default_result_printer());
   tests.listeners().Append(new AbortOnFailure);
+  if (limpid::test::ServeAsChild(argc, argv)) return MPI_Finalize();
   const int status = RUN_ALL_TESTS();
   if (limpid::test::Rank() == 0) std::printf("passed: %d\n", tests.successful_test_count());
   MPI_Finalize();

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <numeric>
+#include <string>
 #include <vector>
 
 // These tests use only mpi.h, run on every rank, and pass with any number of ranks.
@@ -69,6 +70,27 @@ class ErrorsReturn {
   ErrorsReturn& operator=(const ErrorsReturn&) = delete;
   ~ErrorsReturn() { MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL); }
 };
+
+inline MPI_Info InfoWith(const char* key, const char* value) {
+  MPI_Info info = MPI_INFO_NULL;
+  MPI_Info_create(&info);
+  MPI_Info_set(info, key, value);
+  return info;
+}
+
+// Frees `info`. Empty if it lacks the key.
+inline std::string TakeValue(MPI_Info& info, const char* key) {
+  int length = 0;
+  int found = 0;
+  MPI_Info_get_valuelen(info, key, &length, &found);
+  std::string value(length, ' ');
+  MPI_Info_get(info, key, length, value.data(), &found);
+  MPI_Info_free(&info);
+  return value;
+}
+
+// If this job was spawned by a test, plays its part and returns true.
+bool ServeAsChild(int argc, char** argv);
 
 // Counts of ints on both sides of each protocol's limit: one cache line, eager, the ring.
 inline constexpr int kCounts[] = {0, 1, 10, 11, 2048, 2049, 40'000};

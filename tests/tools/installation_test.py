@@ -35,7 +35,9 @@ class Libraries(unittest.TestCase):
         header = (PREFIX / "include/mpi.h").read_text()
         declared = re.findall(r"^(?!typedef)\w+ (P?MPI_\w+)\(", header, re.MULTILINE)
         expected = {name: "T" if name.startswith("P") else "W" for name in declared}
-        self.assertEqual(len(expected), 2 * (664 + 28))  # The ABI, and conversions for Fortran.
+        self.assertEqual(
+            len(expected), 2 * (664 + 28 + 10)
+        )  # The ABI, Fortran's conversions, MPI-1.
         for library in (OPTIMIZED, DEBUG):
             self.assertEqual(exports(library), expected)
 

@@ -105,7 +105,6 @@ class Failures(unittest.TestCase):
         frames = [f"at SendToNobody ({call})", f"by Misbehave ({caller})"]
         self.fails(command, 6, f"rank 1 in MPI_Send: {cause}", "MPI_ERR_RANK", *frames)
         self.fails(["--check", *command], 6, cause, f"{call} on rank 1  MPI_Send", caller)
-        self.fails([SCENARIO, "unsupported"], 55, "MPI_Close_port", "UNSUPPORTED_OPERATION")
         self.fails([SCENARIO, "before-init"], 16, "MPI_Barrier: MPI_Init has not been called")
 
     def test_no_rank_outlives_the_launcher(self):

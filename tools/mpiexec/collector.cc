@@ -43,6 +43,15 @@ void AddWhereFreed(const Entry& freed, int rank, Report& report) {
   }
 }
 
+WaitState Renumbered(WaitState state, int first) {
+  state.site.rank += first;
+  for (std::vector<int>& need : state.needs) {
+    for (int& rank : need) rank += first;
+  }
+  for (WaitState::Traffic& traffic : state.traffic) traffic.peer += first;
+  return state;
+}
+
 bool LacksSourceLines(const Entry& entry) {
   return std::ranges::any_of(entry.steps, [](const Entry::Step& step) {
     return !step.frames.empty() && step.frames[0].file.empty();
@@ -57,19 +66,19 @@ Collector::Collector(const Options& options, const Plan& plan) : options_(option
     RendererFor(path);
     OpenReport(path, 0);
   }
-  report_.ranks = plan.ranks;
   for (const Program& program : options.programs)
     report_.command += (report_.command.empty() ? "" : " : ") + ShellLine(program.command);
 }
 
-bool Collector::Take(int rank, const PmiMessage& message) {
+bool Collector::Take(int rank, int first, const PmiMessage& message) {
   if (message.command() == WaitState::kCommand) {
-    waits_.Update(rank, WaitState::Decode(message));
+    waits_.Update(rank, Renumbered(WaitState::Decode(message), first));
     waits_changed_ = true;
     return true;
   }
   if (message.command() != Finding::kCommand) return false;
-  const Finding finding = Finding::Decode(message);
+  Finding finding = Finding::Decode(message);
+  for (Finding::Step& step : finding.steps) step.site.rank += first;
   if (finding.steps.empty()) Fail("it sent a finding without a place");
   Entry entry = Entry::Resolve(finding, symbolizer_);
   entry.count = message.Number("repeats").value_or(1);
@@ -132,7 +141,7 @@ std::string Collector::DescribeWaits() {
     return "limpid: only a job with --check, --memcheck or Valgrind can tell what its ranks wait "
            "for\n";
   std::string text;
-  for (int rank = 0; rank < plan_.ranks; ++rank) {
+  for (int rank = 0; rank < report_.ranks; ++rank) {
     const auto found = waits_.states().find(rank);
     if (found == waits_.states().end() || Now() - found->second.observed > kFresh) {
       text += Cat("limpid: rank ", rank, " is not waiting in MPI\n");

@@ -18,8 +18,10 @@ class Collector {
   // Fails now, not after the job, on a bad ignore file or a report that cannot be written.
   Collector(const Options& options, const Plan& plan);
 
-  // Returns false if the message is neither a finding nor a wait.
-  bool Take(int rank, const PmiMessage& message);
+  void AddRanks(int count) { report_.ranks += count; }
+
+  // Returns false if the message is neither a finding nor a wait. Ranks in it count from `first`.
+  bool Take(int rank, int first, const PmiMessage& message);
 
   // What is not to wait for the final report.
   std::string TakeUrgentText() { return std::exchange(urgent_text_, {}); }

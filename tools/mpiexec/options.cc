@@ -4,6 +4,7 @@
 
 #include "base/build.h"
 #include "base/error.h"
+#include "base/launch_protocol.h"
 
 namespace limpid::tools {
 namespace {
@@ -45,6 +46,7 @@ class Parser {
       while (!rest_.empty() && rest_[0].starts_with('-') && ParseOption(program)) {
         if (!options_.text_to_print.empty()) return options_;
       }
+      if (is_spawned_) return OfSpawnRequest();
       while (!rest_.empty() && rest_[0] != ":") program.command.emplace_back(Next());
       if (program.command.empty()) Fail("no program to run; see --help");
       ranks += program.ranks;
@@ -54,6 +56,15 @@ class Parser {
   }
 
  private:
+  // For a rank that has no launcher of ours to ask.
+  Options OfSpawnRequest() const {
+    const char* request = std::getenv(launch::kSpawnRequest);
+    if (request == nullptr) Fail("--spawned is only for MPI_Comm_spawn");
+    const Options options = options_.Spawning(SpawnRequest::Decode(PmiMessage(request)));
+    unsetenv(launch::kSpawnRequest);
+    return options;
+  }
+
   std::string_view Next() {
     const std::string_view word = rest_[0];
     rest_ = rest_.subspan(1);
@@ -87,6 +98,8 @@ class Parser {
           {Value(option, "a name and a value"), Value(option, "a name and a value")});
     } else if (name == "tune") {
       options_.parameters.push_back({"mca_base_param_files", Value(option, "a file")});
+    } else if (name == "spawned") {
+      is_spawned_ = true;
     } else if (name == "check") {
       options_.check = true;
     } else if (name == "memcheck") {
@@ -111,9 +124,24 @@ class Parser {
 
   std::span<const std::string_view> rest_;
   Options options_;
+  bool is_spawned_ = false;
 };
 
 }  // namespace
+
+Options Options::Spawning(const SpawnRequest& request) const {
+  Options options = *this;
+  options.programs.clear();
+  int64_t ranks = 0;
+  for (const SpawnRequest::Program& wanted : request.programs) {
+    Program& program = options.programs.emplace_back(
+        Program{wanted.ranks, programs.front().exports, wanted.command, wanted.directory});
+    program.exports.insert(program.exports.end(), wanted.exports.begin(), wanted.exports.end());
+    ranks += wanted.ranks;
+  }
+  if (ranks > kMaxRanks) Fail("a job may have at most ", kMaxRanks, " ranks");
+  return options;
+}
 
 Options Options::Parse(std::span<const std::string_view> arguments) {
   return Parser(arguments).Parse();

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/parameters.h"
+#include "base/spawn_request.h"
 
 namespace limpid::tools {
 
@@ -13,6 +14,7 @@ struct Program {
   int ranks = 1;
   std::vector<std::string> exports;  // NAME or NAME=VALUE.
   std::vector<std::string> command;
+  std::string directory = {};  // Empty for the launcher's own.
 };
 
 struct Options {
@@ -20,6 +22,9 @@ struct Options {
 
   // Throws a Failure that names what is wrong.
   static Options Parse(std::span<const std::string_view> arguments);
+
+  // These options, for the programs of a spawn.
+  Options Spawning(const SpawnRequest& request) const;
 
   std::string text_to_print;  // For --help and --version; then nothing else is set.
   std::vector<Program> programs;

@@ -146,11 +146,15 @@ void PutUnderValgrind(const Options& options, Plan::Entry& entry) {
 
 }  // namespace
 
-Plan::Plan(const Options& options) {
+Plan::Plan(const Options& options, const Plan* parent) {
   const bool has_own_valgrind = std::ranges::any_of(options.programs, RunsMemcheck);
   uses_memcheck = options.memcheck || has_own_valgrind;
   is_debug = options.check || uses_memcheck;
   gathers = options.memcheck || (options.check && !has_own_valgrind);
+  if (parent != nullptr) {
+    is_debug = parent->is_debug;
+    gathers = parent->gathers;
+  }
   if (options.memcheck && options.programs[0].command[0] == "valgrind") {
     Fail("--memcheck starts Valgrind itself; give its options with --valgrind");
   }
@@ -161,6 +165,7 @@ Plan::Plan(const Options& options) {
   }
   Environment common;
   ExportParameters(Parameters(options.parameters), common);
+  common.Unset(launch::kParentPort);
   common.Unset(launch::kGathersFindings);
   if (gathers) common.Set(launch::kGathersFindings, "1");
   for (const Program& program : options.programs) {
@@ -171,8 +176,8 @@ Plan::Plan(const Options& options) {
     // default stack traces may end before they reach the user's frames.
     if (uses_memcheck)
       environment.Prepend("VALGRIND_OPTS", "--fair-sched=try --num-callers=40", " ");
-    entries.push_back(
-        {program.ranks, Executable(program.command[0], environment), program.command, environment});
+    entries.push_back({program.ranks, Executable(program.command[0], environment), program.command,
+                       environment, program.directory});
     if (options.memcheck) PutUnderValgrind(options, entries.back());
     ranks += program.ranks;
   }

@@ -15,10 +15,12 @@ struct Plan {
     std::string executable;
     std::vector<std::string> command;
     Environment environment;  // Selects the library and carries the parameters.
+    std::string directory;
     bool writes_xml = false;  // Then `command` starts with Valgrind.
   };
 
-  explicit Plan(const Options& options);
+  // A spawned job gets the library of its `parent`, and joins its report.
+  explicit Plan(const Options& options, const Plan* parent = nullptr);
 
   std::vector<Entry> entries;
   int ranks = 0;

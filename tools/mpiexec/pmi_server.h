@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <map>
 #include <optional>
@@ -22,12 +23,21 @@ class PmiServer {
     int code;
   };
 
-  // Takes the messages that are Limpid's own. Returns whether it was one.
-  using Extension = std::function<bool(int rank, const PmiMessage&)>;
+  // Takes the messages that are Limpid's own. Returns nothing if it was none, or else the answer,
+  // which may be empty.
+  using Extension = std::function<std::optional<std::string>(int rank, const PmiMessage&)>;
 
-  PmiServer(int ranks, Extension extension) : clients_(ranks), extension_(std::move(extension)) {}
+  explicit PmiServer(Extension extension) : extension_(std::move(extension)) {}
+
+  // The ranks of all jobs are numbered through, and other methods take those numbers. Returns the
+  // first of the new job's. A spawned job is known to use MPI.
+  int AddJob(int ranks, bool is_spawned);
+  int FirstOfJob(int rank) const { return clients_[rank].job->first; }
 
   void Connect(int rank, int program_number, Descriptor socket);
+  // A rank that has ended after MPI_Finalize holds up no barrier.
+  void NoteExit(int rank);
+
   int descriptor(int rank) const { return clients_[rank].socket.get(); }  // Negative after the end.
 
   // Answers what `rank` has sent, without waiting. Throws a Failure if that breaks the protocol.
@@ -35,11 +45,22 @@ class PmiServer {
   bool Serve(int rank);
 
   Stage stage(int rank) const { return clients_[rank].stage; }
-  bool is_mpi_job() const { return is_mpi_job_; }
+  bool IsInMpiJob(int rank) const { return clients_[rank].job->uses_mpi; }
   const std::optional<Abort>& first_abort() const { return first_abort_; }
 
  private:
+  struct Job {
+    int first;
+    int size;
+    bool uses_mpi;
+    std::string name;
+    std::map<std::string, std::string, std::less<>> store = {};
+    int in_barrier = 0;
+    int departed = 0;
+  };
+
   struct Client {
+    Job* job = nullptr;
     Descriptor socket;
     std::string received;
     int program_number = 0;
@@ -48,14 +69,14 @@ class PmiServer {
 
   // Empty if the answer comes later, or never.
   std::string Answer(int rank, const PmiMessage& request);
-  void EnterBarrier();
+  std::string AnswerAboutNames(const PmiMessage& request);
+  void OpenBarrierIfFull(Job& job);
   static void Reply(const Client& client, const std::string& line);
 
-  std::vector<Client> clients_;
+  std::deque<Job> jobs_;
+  std::deque<Client> clients_;
   Extension extension_;
-  std::map<std::string, std::string, std::less<>> store_;
-  size_t in_barrier_ = 0;
-  bool is_mpi_job_ = false;
+  std::map<std::string, std::string, std::less<>> names_;
   std::optional<Abort> first_abort_;
 };
 

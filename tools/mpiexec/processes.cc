@@ -51,7 +51,12 @@ void FillClosedStandardDescriptors() {
 
 }  // namespace
 
-Spawner::Spawner(int job_size) : job_size_(job_size) {
+JobSetup::JobSetup(int its_size, int its_first_number)
+    : size(its_size), first_number(its_first_number), shared_memory(memfd_create("limpid", 0)) {
+  if (!shared_memory.is_open()) FailWithErrno("create shared memory");
+}
+
+Spawner::Spawner() {
   FillClosedStandardDescriptors();
   getrlimit(RLIMIT_NOFILE, &original_file_limit_);
   const rlimit raised{original_file_limit_.rlim_max, original_file_limit_.rlim_max};
@@ -68,21 +73,20 @@ Spawner::Spawner(int job_size) : job_size_(job_size) {
   }
   sigprocmask(SIG_BLOCK, &taken, &original_mask_);
   signals_ = Descriptor(signalfd(-1, &taken, SFD_NONBLOCK | SFD_CLOEXEC));
-  shared_memory_ = Descriptor(memfd_create("limpid", 0));
   no_input_ = Descriptor(open("/dev/null", O_RDONLY | O_CLOEXEC));
-  if (!signals_.is_open() || !shared_memory_.is_open() || !no_input_.is_open())
-    FailWithErrno("prepare the job");
+  if (!signals_.is_open() || !no_input_.is_open()) FailWithErrno("prepare the job");
 }
 
-RankProcess Spawner::Spawn(const Plan::Entry& entry, int rank) const {
+RankProcess Spawner::Spawn(const Plan::Entry& entry, int rank, const JobSetup& job) const {
   Connection pmi = SocketPair();
   Connection output = Pipe();
   Connection errors = Pipe();
   Environment environment = entry.environment;
   environment.Set(launch::kRank, Cat(rank));
-  environment.Set(launch::kSize, Cat(job_size_));
+  environment.Set(launch::kSize, Cat(job.size));
+  environment.Set(launch::kFirstNumber, Cat(job.first_number));
   environment.Set(launch::kPmiDescriptor, Cat(pmi.theirs.get()));
-  environment.Set(launch::kSharedMemoryDescriptor, Cat(shared_memory_.get()));
+  environment.Set(launch::kSharedMemoryDescriptor, Cat(job.shared_memory.get()));
   const std::vector<std::string> variables = environment.Entries();
   std::vector<std::string> command = entry.command;
   Descriptor xml;
@@ -101,7 +105,7 @@ RankProcess Spawner::Spawn(const Plan::Entry& entry, int rank) const {
 
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != launcher) _exit(1);
-  if (rank != 0) dup2(no_input_.get(), STDIN_FILENO);
+  if (rank != 0 || environment.Has(launch::kParentPort)) dup2(no_input_.get(), STDIN_FILENO);
   dup2(output.theirs.get(), STDOUT_FILENO);
   dup2(errors.theirs.get(), STDERR_FILENO);
   fcntl(pmi.theirs.get(), F_SETFD, 0);
@@ -110,7 +114,8 @@ RankProcess Spawner::Spawn(const Plan::Entry& entry, int rank) const {
   if (static_cast<rlim_t>(pmi.theirs.get()) < original_file_limit_.rlim_cur / 2) {
     setrlimit(RLIMIT_NOFILE, &original_file_limit_);  // Valgrind takes the numbers near the limit.
   }
-  execvpe(entry.executable.c_str(), ExecArray(command).data(), ExecArray(variables).data());
+  if (entry.directory.empty() || chdir(entry.directory.c_str()) == 0)
+    execvpe(entry.executable.c_str(), ExecArray(command).data(), ExecArray(variables).data());
   PrintDiagnostic(
       Cat(ToolName(), ": cannot run ", entry.executable, ": ", std::strerror(errno), "\n"));
   _exit(126);

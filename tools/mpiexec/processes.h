@@ -20,21 +20,28 @@ struct RankProcess {
   Descriptor xml;  // A file for Valgrind, if the plan has one.
 };
 
+// What the ranks of a job have in common.
+struct JobSetup {
+  JobSetup(int its_size, int its_first_number);
+
+  int size;
+  int first_number;
+  Descriptor shared_memory;
+};
+
 // Starts ranks. While it exists, this process takes its signals through a descriptor and adopts
 // the orphans among its descendants, so that none can slip away.
 class Spawner {
  public:
-  explicit Spawner(int job_size);
+  Spawner();
 
-  RankProcess Spawn(const Plan::Entry& entry, int rank) const;
+  RankProcess Spawn(const Plan::Entry& entry, int rank, const JobSetup& job) const;
 
   int signal_descriptor() const { return signals_.get(); }
   int TakeSignal() const;  // 0 if none is pending.
 
  private:
-  const int job_size_;
   Descriptor signals_;
-  Descriptor shared_memory_;
   Descriptor no_input_;
   sigset_t original_mask_{};
   rlimit original_file_limit_{};

@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/job.h"
+#include "base/launch_protocol.h"
 #include "tools/common/installation.h"
 
 namespace limpid::tools {
@@ -30,16 +31,15 @@ std::string SignalName(int signal) {
 }  // namespace
 
 Supervisor::Supervisor(const Options& options, const Plan& plan)
-    : plan_(plan),
+    : options_(options),
+      plan_(plan),
       collector_(options, plan),
-      spawner_(plan.ranks),
-      pmi_(plan.ranks,
-           [this](int rank, const PmiMessage& message) { return collector_.Take(rank, message); }),
+      pmi_([this](int rank, const PmiMessage& message) { return TakeExtension(rank, message); }),
       output_(STDOUT_FILENO),
       errors_(STDERR_FILENO) {}
 
 int Supervisor::Run() {
-  StartRanks();
+  StartRanks(plan_);
   Reap();
   while (has_children_) {
     CheckProgress();
@@ -63,12 +63,37 @@ int Supervisor::Run() {
   return status;
 }
 
-void Supervisor::StartRanks() {
+std::optional<std::string> Supervisor::TakeExtension(int rank, const PmiMessage& message) {
+  if (message.command() == SpawnRequest::kCommand) return Spawn(message);
+  if (collector_.Take(rank, pmi_.FirstOfJob(rank), message)) return "";
+  return std::nullopt;
+}
+
+std::string Supervisor::Spawn(const PmiMessage& request) {
+  std::string refusal = "the job is ending";
   try {
-    for (size_t program = 0; program < plan_.entries.size(); ++program) {
-      for (int i = 0; i < plan_.entries[program].ranks; ++i, ++running_) {
-        RankProcess process = spawner_.Spawn(plan_.entries[program], running_);
-        pmi_.Connect(running_, static_cast<int>(program), std::move(process.pmi));
+    if (ending_ == Ending::kNo) {
+      StartRanks(Plan(options_.Spawning(SpawnRequest::Decode(request)), &plan_));
+      return Cat("cmd=", SpawnRequest::kAnswer, " rc=0");
+    }
+  } catch (const Failure& failure) {
+    refusal = failure.what();
+  } catch (const CannotRun& cannot) {
+    refusal = cannot.cause;
+  }
+  return Cat("cmd=", SpawnRequest::kAnswer, " rc=1 msg=", PercentEncoded(refusal));
+}
+
+void Supervisor::StartRanks(const Plan& plan) {
+  try {
+    const JobSetup job(
+        plan.ranks, pmi_.AddJob(plan.ranks, plan.entries[0].environment.Has(launch::kParentPort)));
+    collector_.AddRanks(plan.ranks);
+    for (size_t program = 0; program < plan.entries.size(); ++program) {
+      for (int i = 0; i < plan.entries[program].ranks; ++i, ++running_) {
+        const auto number = static_cast<int>(ranks_.size());
+        RankProcess process = spawner_.Spawn(plan.entries[program], number - job.first_number, job);
+        pmi_.Connect(number, static_cast<int>(program), std::move(process.pmi));
         ranks_.push_back({process.pid,
                           {std::move(process.output), output_},
                           {std::move(process.errors), errors_},
@@ -94,7 +119,7 @@ void Supervisor::HandleEvents() {
     ranks_[0].errors.FlushPartialLine();
   }
   auto event = watched.begin();
-  for (int rank = 0; rank < std::ssize(ranks_); ++rank) {
+  for (int rank = 0; event + 1 != watched.end(); ++rank) {  // A spawn adds ranks on the way.
     if (event++->revents != 0) ranks_[rank].output.Forward();
     if (event++->revents != 0) ranks_[rank].errors.Forward();
     if (event++->revents != 0) Serve(rank);
@@ -165,6 +190,7 @@ void Supervisor::OnExit(int rank, int wait_status) {
   ranks_[rank].errors.Drain();
   while (Serve(rank)) {
   }
+  pmi_.NoteExit(rank);
   const PmiServer::Stage stage = pmi_.stage(rank);
   if (WIFSIGNALED(wait_status)) {
     const int signal = WTERMSIG(wait_status);
@@ -175,7 +201,7 @@ void Supervisor::OnExit(int rank, int wait_status) {
   } else if (stage == PmiServer::Stage::kInitialized) {
     NoteFailure(1, Cat("rank ", rank, " exited without calling MPI_Finalize"));
   } else {
-    if (stage == PmiServer::Stage::kStarted) left_before_init_ = rank;
+    if (stage == PmiServer::Stage::kStarted) left_before_init_.push_back(rank);
     return;
   }
   // After MPI_Finalize nobody waits for it, and the others may still have reports to print.
@@ -191,9 +217,10 @@ void Supervisor::CheckProgress() {
       EndJob(0);
     }
   }
-  if (left_before_init_ && pmi_.is_mpi_job()) {
-    NoteFailure(1, Cat("rank ", *left_before_init_,
-                       " exited without calling MPI_Init, where the others wait for it"));
+  for (const int rank : left_before_init_) {
+    if (!pmi_.IsInMpiJob(rank)) continue;
+    NoteFailure(
+        1, Cat("rank ", rank, " exited without calling MPI_Init, where the others wait for it"));
     EndJob(0);
   }
   for (const int error : {output_.error(), errors_.error()}) {

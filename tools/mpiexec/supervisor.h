@@ -31,7 +31,9 @@ class Supervisor {
 
   enum class Ending : uint8_t { kNo, kGrace, kTerminated };
 
-  void StartRanks();
+  void StartRanks(const Plan& plan);
+  std::optional<std::string> TakeExtension(int rank, const PmiMessage& message);
+  std::string Spawn(const PmiMessage& request);
   void HandleEvents();
   int Timeout() const;
   bool MayShowPrompt() const;
@@ -46,6 +48,7 @@ class Supervisor {
   void NoteFailure(int status, const std::string& message);
   void EndJob(int64_t grace);
 
+  const Options& options_;
   const Plan& plan_;
   Collector collector_;
   const Spawner spawner_;
@@ -55,7 +58,7 @@ class Supervisor {
   std::deque<Rank> ranks_;
   int running_ = 0;
   bool has_children_ = true;
-  std::optional<int> left_before_init_;
+  std::vector<int> left_before_init_;
   std::optional<int> status_;
   bool interrupted_ = false;
   Ending ending_ = Ending::kNo;

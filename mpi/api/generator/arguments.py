@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from kinds import KINDS, callback_type, element_type
+from kinds import KINDS, SCOPES, callback_type, element_type
 from table import Function, Parameter
 
 
@@ -46,7 +46,7 @@ def _array(parameter: Parameter, large: bool) -> tuple[str, str]:
     if not parameter.length:
         if kind.large_type:
             return "mpi::IntegerArray", f"mpi::IntegerArray({name})"
-        return f"{kind.c_type}*", name
+        return f"{'const ' if parameter.direction == 'in' else ''}{kind.c_type}*", name
     if kind.large_type:
         check = "Counts" if parameter.kind == "count" else "Integers"
         return "std::span<const MPI_Count>", _call(check, name, length)
@@ -79,8 +79,12 @@ def _input(function: Function, parameter: Parameter) -> tuple[str, str]:
     name, kind = parameter.name, KINDS[parameter.kind]
     if "unchecked" in parameter.flags or kind.check == "Opaque":
         return kind.c_type, name
-    if parameter.kind == "status":
+    if parameter.kind in ("status", "f08_status"):
         return "const MPI_Status&", _call("Out", name)
+    if parameter.flags & {"intra", "inter"}:
+        return kind.body_type, _call(
+            "Intracomm" if "intra" in parameter.flags else "Intercomm", name
+        )
     other = function.first_of(kind.needs)
     more = [f"{other.name}_arg"] if other else []
     return kind.body_type or kind.c_type, _call(kind.check, name, *more)
@@ -88,8 +92,9 @@ def _input(function: Function, parameter: Parameter) -> tuple[str, str]:
 
 def _convert(function: Function, parameter: Parameter, large: bool) -> tuple[str, str]:
     if parameter.kind == "callback":
-        if "large" in function.flags:
-            return "mpi::UserFunction", f"mpi::UserFunction({parameter.name})"
+        if callback_type(parameter, True) != callback_type(parameter, False):
+            either = f"mpi::{'User' if 'User' in parameter.operands[0] else 'Conversion'}Function"
+            return either, f"{either}({parameter.name})"
         return callback_type(parameter, large), parameter.name
     if parameter.kind in ("input", "output"):
         return _buffer(function, parameter)
@@ -116,16 +121,24 @@ def arguments(function: Function, large: bool) -> list[Argument]:
         if "large_only" in parameter.flags and not large:
             expression = f"{body_type}{{}}"
         passed = parameter.name not in lengths
+        if function.launch and parameter.kind in ("hints", "request"):
+            passed = False
         result.append(Argument(parameter.name, body_type, expression, passed))
+    if function.launch:
+        request = "nullptr" if function.launch == "Blocking" else "&request_arg"
+        launch = f"mpi::Launch{{mpi::Launch::Form::k{function.launch}, {request}}}"
+        result.append(Argument("launch", "const mpi::Launch&", launch))
     return result
 
 
 def checking_order(function: Function, unordered: list[Argument]) -> list[Argument]:
-    """The communicator or window, then ranks in it, then the rest."""
+    """The object that errors are raised on, then ranks in it, then the rest."""
 
     def stage(argument: Argument) -> int:
-        kind = "form" if argument.name == "form" else function.parameter(argument.name).kind
-        if kind in ("comm", "win"):
+        if argument.name in ("form", "launch"):
+            return 3
+        kind = function.parameter(argument.name).kind
+        if kind in SCOPES:
             return 0
         return 1 if kind in KINDS and KINDS[kind].needs else 2
 

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from arguments import arguments, checking_order
-from kinds import KINDS, c_name, c_prototype
+from kinds import KINDS, SCOPES, c_name, c_prototype
 from table import Constant, Function, read_chapter, read_constants
 
 NOTICE = "/* Generated from the API table. */"
@@ -45,7 +45,7 @@ def public_header(template: Path, constants: Path, functions: list[Function]) ->
 def body_declarations(functions: list[Function]) -> str:
     lines = [NOTICE, "#pragma once", '#include "mpi/api/vocabulary.h"', "namespace limpid::api {"]
     for function in functions:
-        if not function.flags & {"unsupported", "cast"}:
+        if "cast" not in function.flags and function.name == function.body:
             passed = [a for a in arguments(function, large=True) if a.passed]
             parameters = ", ".join(f"{a.body_type} {a.name}" for a in passed)
             result = KINDS[function.result].c_type if function.result else "void"
@@ -54,21 +54,36 @@ def body_declarations(functions: list[Function]) -> str:
 
 
 def _error_scope(function: Function) -> str:
-    scope = function.first_of("comm", "win")
+    if "file_errors" in function.flags:
+        return "mpi::File::ErrorScopeOf(nullptr)"
+    if "own_handler" in function.flags:
+        kind = "Session" if function.parameters[-1].kind == "session" else "Communicator"
+        return f"arg::ScopeWith(errhandler, mpi::ObjectKind::k{kind}).get()"
+    scope = function.first_of(*SCOPES)
     if not scope:
         return "nullptr"
     cpp_class = KINDS[scope.kind].body_type.rstrip("&")
     address = f"&{scope.name}" if scope.direction == "in" else scope.name
+    if scope.kind == "file":
+        return f"mpi::File::ErrorScopeOf(arg::FindQuietly<{cpp_class}>({address}))"
     return f"arg::FindQuietly<{cpp_class}>({address})"
+
+
+def _null_results(function: Function) -> list[str]:
+    """A call that fails leaves no stale handle where it would have put a new object."""
+    made = (p for p in function.parameters if p.direction == "out" and p.kind in SCOPES)
+    return [f"if ({p.name} != nullptr) *{p.name} = MPI_{p.kind.upper()}_NULL;" for p in made]
 
 
 def _checked_call(function: Function, large: bool) -> list[str]:
     converted = arguments(function, large)
-    lines = [] if "anytime" in function.flags else ["mpi::RequireRunning();"]
+    needed = "ToolInterface" if "tool" in function.flags else "Running"
+    lines = [] if "anytime" in function.flags else [f"mpi::Require{needed}();"]
+    lines += _null_results(function)
     for argument in checking_order(function, converted):
         lines.append(f"[[maybe_unused]] auto&& {argument.name}_arg = {argument.expression};")
     passed = [f"{argument.name}_arg" for argument in converted if argument.passed]
-    return [*lines, f"api::{function.name}({', '.join(passed)});", "return MPI_SUCCESS;"]
+    return [*lines, f"api::{function.body}({', '.join(passed)});", "return MPI_SUCCESS;"]
 
 
 def _entry_body(function: Function, large: bool) -> list[str]:
@@ -78,10 +93,7 @@ def _entry_body(function: Function, large: bool) -> list[str]:
     if function.result:
         return [f"return api::{function.name}({names});"]
     call = f'mpi::Call call("{c_name(function, large)}", __builtin_return_address(0));'
-    if "unsupported" in function.flags:
-        if function.name.startswith("T_"):  # The tool interface never calls an error handler.
-            return [call, "return call.Unsupported();"]
-        return [call, f"return call.Unsupported({_error_scope(function)});"]
+    fail = "FailAsTool()" if "tool" in function.flags else f"Fail({_error_scope(function)})"
     return [
         call,
         "try {",
@@ -89,7 +101,7 @@ def _entry_body(function: Function, large: bool) -> list[str]:
         "} catch (...) {",
         "  call.CaptureError();",
         "}",
-        f"return call.Fail({_error_scope(function)});",
+        f"return call.{fail};",
     ]
 
 

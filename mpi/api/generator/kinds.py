@@ -33,6 +33,7 @@ KINDS = {
     "keyval": Kind("int"),
     "rank": Kind("int"),
     "length": Kind("int", check="Length"),
+    "dimensions": Kind("int", check="Dimensions"),
     "request_count": Kind("int", check="ElementCount"),
     "size": Kind("MPI_Aint", check="Size"),
     "tag": Kind("int", check="Tag"),
@@ -57,8 +58,8 @@ KINDS = {
     "win": _handle("MPI_Win", "osc::Window"),
     "request": Kind("MPI_Request"),
     "message": Kind("MPI_Message"),
-    "file": Kind("MPI_File"),
-    "session": Kind("MPI_Session"),
+    "file": _handle("MPI_File", "mpi::File"),
+    "session": _handle("MPI_Session", "mpi::Session"),
     # Memory.
     "input": _pointer("const void*"),
     "output": _pointer("void*"),
@@ -85,6 +86,8 @@ KINDS = {
     "callback_safety": Kind("MPI_T_cb_safety"),
     "source_order": Kind("MPI_T_source_order"),
 }
+
+SCOPES = ("comm", "win", "file", "session")  # the kinds that have error handlers
 
 _WIDENING_CALLBACKS = {"User_function", "Datarep_conversion_function"}
 

@@ -1,11 +1,30 @@
 """Reads the API table, whose format is described in ../table/README.md."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-FUNCTION_FLAGS = {"large", "form", "anytime", "cast", "outside_abi", "unsupported"}
-PARAMETER_FLAGS = {"deferred", "unchecked", "optional", "large_only", "root", "async"}
+FUNCTION_FLAGS = {
+    "large",
+    "form",
+    "anytime",
+    "cast",
+    "outside_abi",
+    "collective",
+    "file_errors",
+    "own_handler",
+    "tool",
+}
+PARAMETER_FLAGS = {
+    "deferred",
+    "unchecked",
+    "optional",
+    "large_only",
+    "root",
+    "async",
+    "intra",
+    "inter",
+}
 
 _FUNCTION = re.compile(r"(\w+)\((.*)\)(?: -> (\w+))?((?: \w+)*)")
 _PARAMETER = re.compile(
@@ -30,6 +49,8 @@ class Function:
     parameters: tuple[Parameter, ...]
     result: str | None  # None if the function returns an error code
     flags: frozenset[str]
+    body: str  # the three forms of a collective share one
+    launch: str = ""  # of a collective: Blocking, Nonblocking or Persistent
 
     def parameter(self, name: str) -> Parameter:
         return next(p for p in self.parameters if p.name == name)
@@ -73,6 +94,25 @@ def _parameter(text: str) -> Parameter:
     )
 
 
+def _launch_forms(blocking: Function) -> list[Function]:
+    """A collective's three functions."""
+
+    def form(name: str, launch: str, *more: str) -> Function:
+        held = (
+            replace(p, flags=p.flags | {"async"}) if p.operands or p.length is not None else p
+            for p in blocking.parameters
+        )
+        return replace(
+            blocking, name=name, parameters=(*held, *map(_parameter, more)), launch=launch
+        )
+
+    return [
+        replace(blocking, launch="Blocking"),
+        form(f"I{blocking.name.lower()}", "Nonblocking", "out request"),
+        form(f"{blocking.name}_init", "Persistent", "info: hints", "out request"),
+    ]
+
+
 def read_chapter(path: Path) -> list[Function]:
     functions = []
     for entry in re.split(r"\n(?=\S)", path.read_text().strip()):
@@ -81,9 +121,9 @@ def read_chapter(path: Path) -> list[Function]:
             raise ValueError(f"{path}: cannot read '{entry}'")
         name, parameters, result, flags = match.groups()
         texts = _COMMA_OUTSIDE_PARENTHESES.split(parameters) if parameters else []
-        functions.append(
-            Function(name, tuple(map(_parameter, texts)), result, _flags(flags, FUNCTION_FLAGS))
-        )
+        known = _flags(flags, FUNCTION_FLAGS)
+        function = Function(name, tuple(map(_parameter, texts)), result, known, name)
+        functions += _launch_forms(function) if "collective" in known else [function]
     return functions
 
 

@@ -89,7 +89,6 @@ static void Misbehave(const char* what) {
   if (strcmp(what, "exit") == 0) exit(7);
   if (strcmp(what, "skip-finalize") == 0) exit(0);
   if (strcmp(what, "bad-argument") == 0) SendToNobody();  // [caller]
-  if (strcmp(what, "unsupported") == 0) MPI_Close_port("");
   while (strcmp(what, "hang") == 0) pause();
 }
 

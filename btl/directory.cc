@@ -1,0 +1,83 @@
+#include "btl/directory.h"
+
+#include <sys/stat.h>
+
+#include "base/build.h"
+#include "base/descriptor.h"
+#include "base/hash.h"
+#include "memchecker/shadow.h"
+
+namespace limpid::btl {
+namespace {
+
+// Abstract Unix sockets belong to a network namespace of a running kernel.
+uint64_t NetworkIdentity() {
+  struct stat space{};
+  stat("/proc/self/ns/net", &space);
+  return Mix(Hash(ReadFile("/proc/sys/kernel/random/boot_id", 64).value_or(HostName())),
+             space.st_ino);
+}
+
+std::string KeyOf(int rank) { return Cat("limpid-contact-", rank); }
+std::string LibraryKey() { return "limpid-library"; }
+
+}  // namespace
+
+Directory::Directory(Job& job) : job_(job), next_number_(job.size()) {
+  own_.job = job.id();
+  own_.network = NetworkIdentity();
+  own_.secret = Secret::Random();
+  own_.rank = job.rank();
+  own_.tracks_definedness = memchecker::Tracking();
+  LibraryName().copy(own_.library.data(), own_.library.size());
+  HostName().copy(own_.host.data(), own_.host.size());
+}
+
+void Directory::PublishToJob() {
+  job_.Put(KeyOf(self()), own_.ToText());
+  // As text, which every version can read whatever its contacts look like.
+  if (self() == 0) job_.Put(LibraryKey(), PercentEncoded(Cat(LibraryName(), "@", HostName())));
+  job_.Barrier();
+  const std::string first = PercentDecoded(job_.Get(0, LibraryKey()));
+  const size_t at = first.find('@');
+  if (first.substr(0, at) != LibraryName()) {
+    Fail("rank ", self(), " on host ", HostName(), " runs Limpid ", LibraryName(),
+         ", but rank 0 on host ", first.substr(at + 1), " runs ", first.substr(0, at),
+         "; all ranks need the same library");
+  }
+}
+
+void Directory::RequireSameLibrary(const Contact& other) const {
+  if (other.library == own_.library) return;
+  Fail("the other process, on host ", other.host_name(), ", runs Limpid ", other.library_name(),
+       ", but this one runs ", own_.library_name(), "; both need the same library");
+}
+
+int Directory::Admit(const Contact& contact) {
+  RequireSameLibrary(contact);
+  int process = contact.rank;
+  if (contact.job != own_.job) {
+    const auto [entry, is_new] =
+        foreign_numbers_.try_emplace({contact.job, contact.rank}, next_number_);
+    if (is_new) ++next_number_;
+    process = entry->second;
+  } else if (process < 0 || process >= job_.size()) {
+    Fail("a process claims to be rank ", process, " of this job");
+  }
+  contacts_[process] = contact;
+  return process;
+}
+
+const Contact& Directory::ContactOf(int process) {
+  if (process == self()) return own_;
+  if (!contacts_.contains(process)) Admit(Contact::FromText(job_.Get(process, KeyOf(process))));
+  return contacts_.at(process);
+}
+
+std::string Directory::Describe(int process) {
+  const Contact& contact = ContactOf(process);
+  return Cat("rank ", contact.rank, IsForeign(process) ? " of a connected job" : "", " on host ",
+             contact.host_name());
+}
+
+}  // namespace limpid::btl

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "base/parameters.h"
+#include "btl/directory.h"
+#include "btl/tcp/connection.h"
+#include "btl/tcp/watcher.h"
+#include "btl/transport.h"
+
+namespace limpid::btl::tcp {
+
+// Carries records over TCP or, to another job on this host, over a Unix socket.
+//
+// A connection is made by the first record, which waits for the other host's kernel, but not for
+// the peer. It opens with the peer's secret; until then nothing that it carries has any effect. A
+// process sends to a peer on one connection for ever, and reads from all, so both may connect at
+// once.
+class SocketTransport final : public Transport {
+ public:
+  enum class Reach : uint8_t { kUnixOnly, kThisHost, kOtherHosts };
+
+  // Starts to listen, and adds the addresses to the directory's own contact.
+  SocketTransport(Directory& directory, const sm::Node& node, const Parameters& parameters,
+                  Reach reach);
+
+  std::byte* Reserve(int peer, size_t size) override;
+  void Commit(int peer, Tag tag, size_t size) override;
+  int Poll(RecordSink& sink) override;
+  bool IsGone(int peer) const override;
+  void PrepareToSleep() override { watcher_->Arm(); }
+  bool TakeLeave() override;
+
+  // For another transport: sleepers also wake when `descriptor` is readable.
+  void WakeOn(int descriptor);
+
+ private:
+  static constexpr int kStranger = -1;
+
+  struct Line {
+    std::shared_ptr<Connection> connection;
+    int peer = kStranger;
+  };
+  struct Peer {
+    std::shared_ptr<Connection> outbound;
+    bool has_our_leave = false;
+    bool may_leave = false;
+    bool is_gone = false;
+  };
+
+  void Listen(Reach reach);
+  void Watch(int descriptor);
+  void Connect(int process, Peer& peer);
+  Descriptor Dial(int process);
+  std::shared_ptr<Connection> AddLine(Descriptor socket, int peer);
+  void Accept(int listener);
+  int Receive(int descriptor, RecordSink& sink);
+  bool Greet(Line& line, Tag tag, ConstBytes record);
+  void Supervise(const Line& line);
+  void Close(int descriptor, int cause);
+  void JudgeLosses();
+  void Transmit(const std::shared_ptr<Connection>& connection, Tag tag, size_t size);
+  std::byte* payload() const { return outgoing_.data() + sizeof(Connection::Frame); }
+
+  Directory& directory_;
+  const Parameters& parameters_;
+  const int timeout_seconds_;
+  const Descriptor events_;
+  std::vector<Descriptor> listeners_;
+  std::unordered_map<int, Line> lines_;  // By descriptor.
+  std::deque<int> strangers_;            // Oldest first.
+  std::unordered_map<int, Peer> peers_;
+  std::vector<std::pair<int, int>> losses_;  // A process, and an errno.
+  const ByteArray outgoing_;
+  const ByteArray incoming_;
+  std::optional<Watcher> watcher_;
+};
+
+}  // namespace limpid::btl::tcp

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <mpi.h>
+
+#include "mpi/comm/send_buffer.h"
+#include "mpi/object/error_handler.h"
+#include "mpi/object/info.h"
+
+namespace limpid::mpi {
+
+class Session : public ErrorScope {
+ public:
+  using Handle = MPI_Session;
+  static constinit inline HandleTable handles{
+      {"session", "MPI_SESSION_NULL", 288, MPI_ERR_SESSION}};
+
+  Session() : ErrorScope(ObjectKind::kSession) {}
+
+  KeyValues hints;
+  Ref<SendBuffer> send_buffer;
+};
+
+}  // namespace limpid::mpi
