@@ -12,7 +12,6 @@ cc_binary(
         "-O1",
         "-g1",
     ],
-    linkopts = ["-Wl,-z,lazy"],  # For coverage_test.
     deps = [
         "//bazel:gtest",
         "//mpi/api:mpi_h",

@@ -1,38 +1,44 @@
 """The suite must call every function of the API table."""
 
-import re
 import sys
 import unittest
 from pathlib import Path
 
-from tests.harness import SCRATCH, mpiexec
+from tests.harness import SCRATCH, compile_program, mpiexec
 
 sys.path.append("mpi/api/generator")
-from kinds import c_name  # noqa: E402
+from kinds import c_name, c_prototype  # noqa: E402
 from table import read_chapter  # noqa: E402
 
 SUITE = "tests/ranks/suite"
 
 
-def called_by(*command):
-    """The loader binds a function, and logs that, when a program first calls it."""
-    log = SCRATCH / "bindings"
-    job = mpiexec("-x", "LD_DEBUG=bindings", "-x", f"LD_DEBUG_OUTPUT={log}", *command)
-    names = set()
-    for path in SCRATCH.glob("bindings.*"):
-        while_running = path.read_text().split("transferring control")[-1]
-        names.update(re.findall(r"normal symbol `(MPI_\w+)'", while_running))
-        path.unlink()
-    return job, names
+FORMS = [
+    (function, large)
+    for chapter in Path("mpi/api/table").glob("*.api")
+    for function in read_chapter(chapter)
+    for large in function.forms()
+]
+
+
+def wrapper(function, large):
+    """A profiling function that prints its name when it is first called."""
+    name = c_name(function, large)
+    passed = [p for p in function.parameters if large or "large_only" not in p.flags]
+    arguments = ", ".join(p.name for p in passed if p.kind != "varargs")
+    body = f'static int seen; if (!seen++) puts("{name}"); return P{name}({arguments});'
+    return f"{c_prototype(function, large, '')} {{ {body} }}\n"
 
 
 class Coverage(unittest.TestCase):
     def test_every_function_is_called(self):
-        chapters = map(read_chapter, Path("mpi/api/table").glob("*.api"))
-        table = {c_name(f, large) for chapter in chapters for f in chapter for large in f.forms()}
-        job, called = called_by("-n", 4, SUITE)
+        source = SCRATCH / "tracer.c"
+        headers = "#include <mpi.h>\n#include <stdio.h>\n"
+        source.write_text(headers + "".join(wrapper(*form) for form in FORMS))
+        tracer = ["-x", f"LD_PRELOAD={compile_program(source, '-shared', '-fPIC')}"]
+        job = mpiexec(*tracer, "-n", 4, SUITE)
         self.assertEqual(job.returncode, 0, job.stderr)
-        aborted, more = called_by(SUITE, "abort")
-        self.assertEqual(aborted.returncode, 5)
-        self.assertEqual(sorted(table - called - more), [])
-        self.assertNotIn("MPI_Send", more)  # What is merely linked does not count.
+        aborted = mpiexec(*tracer, SUITE, "abort")
+        self.assertEqual((aborted.returncode, aborted.stdout), (5, "MPI_Init\nMPI_Abort\n"))
+        called = (job.stdout + aborted.stdout).split()
+        self.assertEqual(sorted({c_name(*form) for form in FORMS} - set(called)), [])

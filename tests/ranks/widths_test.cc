@@ -43,13 +43,14 @@ TEST_P(BothWidths, SendsInEveryMode) {
 
 TEST_P(BothWidths, ReceivesOfEveryKind) {
   const int me = Rank();
-  Ints in(5, me);
+  Ints in(6, me);
   MPI_Status status;
   MPI_Message message = MPI_MESSAGE_NULL;
   CALL(Sendrecv, &me, 1, MPI_INT, Next(), 0, in.data(), 1, MPI_INT, Previous(), 0, MPI_COMM_WORLD,
        &status);
   CALL(Sendrecv_replace, &in[1], 1, MPI_INT, Next(), 0, Previous(), 0, MPI_COMM_WORLD, &status);
-  for (int i = 0; i < 3; ++i) MPI_Send(&me, 1, MPI_INT, Next(), 0, MPI_COMM_WORLD);
+  for (int i = 0; i < 4; ++i) MPI_Send(&me, 1, MPI_INT, Next(), 0, MPI_COMM_WORLD);
+  CALL(Recv, &in[5], 1, MPI_INT, Previous(), 0, MPI_COMM_WORLD, &status);
   MPI_Mprobe(Previous(), 0, MPI_COMM_WORLD, &message, &status);
   CALL(Mrecv, &in[2], 1, MPI_INT, &message, &status);
   MPI_Mprobe(Previous(), 0, MPI_COMM_WORLD, &message, &status);
@@ -59,7 +60,7 @@ TEST_P(BothWidths, ReceivesOfEveryKind) {
   MPI_Start(&request_);
   MPI_Wait(&request_, &status);
   MPI_Request_free(&request_);
-  EXPECT_EQ(in, Ints(5, Previous()));
+  EXPECT_EQ(in, Ints(6, Previous()));
   EitherOut elements;
   MPI_Count more = 0;
   CALL(Get_elements, &status, MPI_SHORT, elements);
@@ -143,6 +144,7 @@ TEST_P(BothWidths, OneSidedOperations) {
   MPI_Win_lock(MPI_LOCK_EXCLUSIVE, Next(), 0, window);
   CALL(Rput, &five, 1, MPI_INT, Next(), 0, 1, MPI_INT, window, &request_);
   Finish();
+  CALL(Put, &five, 1, MPI_INT, Next(), 2, 1, MPI_INT, window);
   CALL(Accumulate, &five, 1, MPI_INT, Next(), 1, 1, MPI_INT, MPI_SUM, window);
   CALL(Raccumulate, &five, 1, MPI_INT, Next(), 1, 1, MPI_INT, MPI_SUM, window, &request_);
   Finish();
@@ -159,6 +161,7 @@ TEST_P(BothWidths, OneSidedOperations) {
   MPI_Win_unlock(Next(), window);
   MPI_Win_free(&window);
   EXPECT_EQ(got, (Ints{10, 15, 5, 20}));
+  EXPECT_EQ(memory, (Ints{5, 20, 5, 0}));
   CALL(Reduce_local, memory.data(), got.data(), 2, MPI_INT, MPI_SUM);
   EXPECT_EQ(got[1], 35);
 
