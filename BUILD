@@ -6,6 +6,7 @@ SONAME = "libmpi_abi.so.1"
         "-Wl,-soname," + SONAME,
         "-Wl,--version-script=$(location //mpi/api:exports.lds)",
         "-Wl,-z,defs",
+        "-Wl,-z,nodelete",  # Its signal handlers stay installed.
         "-Wl,--gc-sections",
     ],
     linkshared = True,
@@ -20,17 +21,47 @@ SONAME = "libmpi_abi.so.1"
     ("debug", "_debug"),
 ]]
 
+# For other workspaces: link this, and run the program with the mpiexec of //:limpid.tar.gz.
+cc_library(
+    name = "mpi",
+    srcs = ["optimized/" + SONAME],
+    linkopts = ["-Wl,--enable-new-dtags"],
+    visibility = ["//visibility:public"],
+    deps = ["//mpi/api:mpi_h"],
+)
+
+INSTALLED = [
+    "debug/" + SONAME,
+    "optimized/" + SONAME,
+    "//docs:manual",
+    "//mpi/api:mpi_h_file",
+    "//mpi/front:installed",
+    "//tools:compiler_wrapper",
+    "//tools:launcher",
+    "//tools:limpid.pc",
+    "//tools:limpid-fortran.pc",
+    "//tools:limpid_info",
+    "//tools:man_pages",
+]
+
 sh_binary(
     name = "install",
     srcs = ["//tools:install.sh"],
-    data = [
-        "debug/" + SONAME,
-        "optimized/" + SONAME,
-        "//mpi/api:mpi_h_file",
-        "//tools:compiler_wrapper",
-        "//tools:launcher",
-        "//tools:limpid.pc",
-        "//tools:limpid_info",
+    data = INSTALLED,
+    visibility = ["//visibility:public"],
+)
+
+genrule(
+    name = "packages",
+    srcs = INSTALLED + [
+        "//tools:install.sh",
+        "//tools:packaging/control",
+        "//tools:packaging/pack.sh",
     ],
-    visibility = ["//tests:__subpackages__"],
+    outs = [
+        "limpid.tar.gz",
+        "limpid.deb",
+    ],
+    cmd = "$(location //tools:packaging/pack.sh) $(RULEDIR) $(OUTS)",
+    visibility = ["//visibility:public"],
 )

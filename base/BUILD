@@ -7,3 +7,12 @@ limpid_library(
     linkopts = ["-pthread"],
     visibility = ["//:__subpackages__"],
 )
+
+cc_library(
+    name = "for_front_ends",
+    hdrs = [
+        "call_site.h",
+        "pinned.h",
+    ],
+    visibility = ["//mpi/object:__pkg__"],
+)

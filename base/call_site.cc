@@ -20,19 +20,17 @@ namespace {
 
 using Frames = std::array<void*, 64>;
 
-// libunwind probes the stack by writing it to a pipe, which Memcheck reports. glibc's walk does
-// not.
-bool IsUnderValgrind() {
-  const char* preload = std::getenv("LD_PRELOAD");
-  return preload != nullptr && std::strstr(preload, "vgpreload") != nullptr;
-}
-
 int Unwind(Frames& frames) {
   const SharedLibrary unwind("libunwind.so.8");
   return unwind.is_loaded() ? LIMPID_FIND(unwind, unw_backtrace)(frames.data(), frames.size()) : 0;
 }
 
 }  // namespace
+
+bool IsUnderValgrind() {
+  const char* preload = std::getenv("LD_PRELOAD");
+  return preload != nullptr && std::strstr(preload, "vgpreload") != nullptr;
+}
 
 CodeAddress CodeAddress::OfCall(const void* return_address) {
   Dl_info info{};
@@ -50,6 +48,7 @@ CodeAddress CodeAddress::OfCall(const void* return_address) {
 
 std::vector<CodeAddress> UserStack() {
   Frames frames{};
+  // libunwind probes the stack by writing it to a pipe, which Memcheck reports.
   const int depth = IsUnderValgrind() ? backtrace(frames.data(), frames.size()) : Unwind(frames);
   auto* const end = frames.begin() + depth;
   auto* frame = std::find(frames.begin(), end, current_call.return_address);

@@ -30,6 +30,8 @@ struct CodeAddress {
   uint64_t offset = 0;
 };
 
+bool IsUnderValgrind();
+
 // The user's frames of the current call, innermost first. It loads libunwind, which a job without
 // errors never needs; without that library it gives just the first.
 std::vector<CodeAddress> UserStack();

@@ -167,7 +167,7 @@ std::vector<IpAddress> ChooseAddresses(const Parameters& parameters, bool for_ot
   if (chosen.empty() && included.empty()) chosen = loopback;
   if (chosen.empty()) {
     Fail("btl_tcp_if_include ('", included, "') and btl_tcp_if_exclude ('", excluded,
-         "') leave no interface on host ", HostName(), ", which has ",
+         "') leave no interface on host ", HostLabel(), ", which has ",
          known.empty() ? "none" : known);
   }
   return chosen;
@@ -192,7 +192,7 @@ Descriptor ListenAt(IpAddress& address, const Parameters& parameters) {
     }
     if (errno != EADDRINUSE && errno != EACCES) return {};
   }
-  Fail("no TCP port from ", first, " to ", last, " is free on host ", HostName(),
+  Fail("no TCP port from ", first, " to ", last, " is free on host ", HostLabel(),
        "; raise btl_tcp_port_range, since each rank needs one");
 }
 

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,11 +13,17 @@
 
 namespace limpid {
 
-// This process's place in its job, and its line to the launcher, which speaks PMI-1. A program
-// that was started alone is a job of one rank.
+class PmixClient;
+
+// This process's place in its job, and its line to the launcher, which speaks PMI-1 or PMIx. A
+// program that was started alone is a job of one rank.
 class Job : Pinned {
  public:
   Job();
+  ~Job();
+
+  // "rank 3 on host b", at any time.
+  static std::string DescribeThisProcess();
 
   int rank() const { return rank_; }
   int size() const { return size_; }
@@ -29,6 +36,8 @@ class Job : Pinned {
   // In ascending order.
   const std::vector<int>& ranks_on_this_host() const { return ranks_on_this_host_; }
   int UniverseSize();
+  bool may_meet_other_hosts() const;
+  // Whether there is a launcher that takes a Request.
   bool has_launcher() const { return socket_.is_open(); }
   pid_t launcher_process() const;  // 0 if there is none.
 
@@ -58,8 +67,11 @@ class Job : Pinned {
  private:
   PmiMessage Ask(std::string_view request, std::string_view expected_reply);
 
+  void StartWithPmi();
+  void StartWithPmix();
   void FindRanksOnThisHost();
 
+  std::unique_ptr<PmixClient> pmix_;
   Descriptor socket_;
   std::string received_;
   std::string store_name_;
@@ -76,6 +88,12 @@ class Job : Pinned {
 // The exit status that stands for an abort code: its low byte, but 0 only for the code 0.
 int ExitStatusFor(int abort_code);
 
+// Another launcher may leave the job waiting for a rank that has failed, unless it is told. A
+// signal handler may call this.
+void AskOtherLauncherToEndJob(int status);
+
 std::string HostName();
+// For messages: the name by which Limpid's launcher knows this host, if one does.
+std::string HostLabel();
 
 }  // namespace limpid

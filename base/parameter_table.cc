@@ -6,7 +6,7 @@ namespace {
 using Type = ParameterSpec::Type;
 
 constexpr std::array<ParameterSpec, kParameterCount> kSpecs = {{
-    {Parameter::kBtl, "btl", Type::kSubset, "self,sm,tcp", "self,sm,tcp", 0, 0,
+    {Parameter::kBtl, "btl", Type::kSubset, "self,sm,tcp,verbs", "self,sm,tcp,verbs", 0, 0,
      "The transports to use"},
     {Parameter::kEagerLimit, "btl_sm_eager_limit", Type::kSize, "8192", "", 0, 8192,
      "The largest message, in bytes, that is sent without waiting for its receive"},
@@ -22,6 +22,10 @@ constexpr std::array<ParameterSpec, kParameterCount> kSpecs = {{
      "The lowest TCP port to listen on; 0 lets the kernel choose"},
     {Parameter::kTcpPorts, "btl_tcp_port_range", Type::kSize, "1024", "", 1, 65535,
      "The number of ports from btl_tcp_port_min on that may be used"},
+    {Parameter::kVerbsGidIndex, "btl_verbs_gid_index", Type::kText, "", "", 0, 0,
+     "The port's GID to use; by default one of RoCE v2 over IPv4, or 0 on InfiniBand"},
+    {Parameter::kVerbsInclude, "btl_verbs_if_include", Type::kText, "", "", 0, 0,
+     "Adapters or ports (mlx5_0:1), separated by commas, of which verbs use the first active one"},
     {Parameter::kSynchronous, "check_synchronous", Type::kChoice, "false", "true,false", 0, 0,
      "In the debug build, make standard sends and collectives synchronous, to expose deadlocks"},
     {Parameter::kParameterFiles, "mca_base_param_files", Type::kText, "", "", 0, 0,
@@ -40,6 +44,8 @@ constexpr std::array<ParameterSpec, kParameterCount> kSpecs = {{
      "Seconds without an answer after which another host counts as lost"},
     {Parameter::kOsc, "osc", Type::kChoice, "auto", "auto,frag,direct", 0, 0,
      "The RMA engine; auto is frag in the debug build and direct in the optimized one"},
+    {Parameter::kRemoteShell, "plm_rsh_agent", Type::kText, "ssh", "", 0, 0,
+     "The remote shell, with its options, that starts ranks on other hosts outside a scheduler"},
     {Parameter::kUnexpectedLimit, "pml_unexpected_limit", Type::kSize, "67108864", "", 0,
      int64_t{1} << 40, "Bytes of unreceived messages past which senders wait for their receives"},
 }};

@@ -17,6 +17,8 @@ enum class Parameter : uint8_t {
   kTcpInclude,
   kTcpFirstPort,
   kTcpPorts,
+  kVerbsGidIndex,
+  kVerbsInclude,
   kSynchronous,
   kParameterFiles,
   kStrictDefinedness,
@@ -26,9 +28,10 @@ enum class Parameter : uint8_t {
   kYieldWhenIdle,
   kNetworkTimeout,
   kOsc,
+  kRemoteShell,
   kUnexpectedLimit,
 };
-inline constexpr size_t kParameterCount = 18;
+inline constexpr size_t kParameterCount = 21;
 
 struct ParameterSpec {
   enum class Type : uint8_t {

@@ -2,14 +2,20 @@
 
 #include <dlfcn.h>
 
+#include <cstdint>
+
 #include "base/pinned.h"
 
 namespace limpid {
 
-// A library that is loaded only while it is needed.
+// A library that is loaded only once it is needed.
 class SharedLibrary : Pinned {
  public:
-  explicit SharedLibrary(const char* name) : handle_(dlopen(name, RTLD_LAZY | RTLD_LOCAL)) {}
+  enum class Stay : uint8_t { kWhileNeeded, kForEver };
+
+  explicit SharedLibrary(const char* name, Stay stay = Stay::kWhileNeeded)
+      : handle_(
+            dlopen(name, RTLD_LAZY | RTLD_LOCAL | (stay == Stay::kForEver ? RTLD_NODELETE : 0))) {}
   ~SharedLibrary() {
     if (is_loaded()) dlclose(handle_);
   }

@@ -45,27 +45,6 @@ std::string Hex(uint64_t value) {
   return Cat("0x", std::string_view(digits.data(), end));
 }
 
-std::string HexDigits(std::span<const std::byte> bytes) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string text;
-  for (const std::byte byte : bytes) {
-    text += kDigits[static_cast<size_t>(byte) / 16];
-    text += kDigits[static_cast<size_t>(byte) % 16];
-  }
-  return text;
-}
-
-bool ReadHexDigits(std::string_view text, std::span<std::byte> bytes) {
-  if (text.size() != 2 * bytes.size()) return false;
-  for (size_t i = 0; i < bytes.size(); ++i) {
-    const char* digits = &text[2 * i];
-    uint8_t value = 0;
-    if (std::from_chars(digits, digits + 2, value, 16).ptr != digits + 2) return false;
-    bytes[i] = std::byte{value};
-  }
-  return true;
-}
-
 std::string PercentEncoded(std::string_view text) {
   constexpr std::string_view kDigits = "0123456789ABCDEF";
   std::string encoded;

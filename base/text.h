@@ -36,10 +36,6 @@ std::string Cat(const Pieces&... pieces) {
 
 std::string Hex(uint64_t value);
 
-// Two digits a byte. Reading returns false unless the text fills `bytes` exactly.
-std::string HexDigits(std::span<const std::byte> bytes);
-bool ReadHexDigits(std::string_view text, std::span<std::byte> bytes);
-
 // With %XX for every byte but letters, digits and "-._~/", as in a URI.
 std::string PercentEncoded(std::string_view text);
 std::string PercentDecoded(std::string_view text);

@@ -7,6 +7,11 @@ cc_library(
 )
 
 cc_library(
+    name = "hwloc",
+    linkopts = ["-lhwloc"],
+)
+
+cc_library(
     name = "pugixml",
     linkopts = ["-lpugixml"],
 )

@@ -1,10 +1,11 @@
 """Rules that compile the library twice in one build: optimized, and debug."""
 
-WARNINGS = ["-Wall", "-Wextra", "-Wshadow", "-Werror"]
-TOOL_COPTS = WARNINGS + ["-O2"]
+# Not in .bazelrc, which a workspace that depends on this one does not read.
+COPTS = ["-std=c++20", "-Wall", "-Wextra", "-Wshadow", "-Werror"]
+TOOL_COPTS = COPTS + ["-O2"]
 
 # Without contraction, both builds round floating-point reductions alike on every processor.
-_LIBRARY = WARNINGS + ["-fvisibility=hidden", "-fvisibility-inlines-hidden", "-ffp-contract=off", "-ffunction-sections"]
+_LIBRARY = COPTS + ["-fvisibility=hidden", "-fvisibility-inlines-hidden", "-ffp-contract=off", "-ffunction-sections"]
 
 # Valgrind reads all debug information at start-up, so the debug build has only line tables. Past
 # -O1 the compiler branches on padding in ways that Memcheck reports.

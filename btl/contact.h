@@ -24,7 +24,8 @@ struct Contact {
   uint64_t network;  // Equal for the processes that can share a Unix socket.
   Secret secret;
   int32_t rank;
-  uint16_t tracks_definedness;
+  uint8_t tracks_definedness;
+  uint8_t has_verbs;
   uint16_t address_count;
   std::array<char, 32> library;
   std::array<char, 64> host;

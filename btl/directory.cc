@@ -30,21 +30,21 @@ Directory::Directory(Job& job) : job_(job), next_number_(job.size()) {
   own_.rank = job.rank();
   own_.tracks_definedness = memchecker::Tracking();
   LibraryName().copy(own_.library.data(), own_.library.size());
-  HostName().copy(own_.host.data(), own_.host.size());
+  HostLabel().copy(own_.host.data(), own_.host.size());
 }
 
 void Directory::PublishToJob() {
   job_.Put(KeyOf(self()), own_.ToText());
   // As text, which every version can read whatever its contacts look like.
-  if (self() == 0) job_.Put(LibraryKey(), PercentEncoded(Cat(LibraryName(), "@", HostName())));
+  if (self() == 0) job_.Put(LibraryKey(), PercentEncoded(Cat(LibraryName(), "@", HostLabel())));
   job_.Barrier();
   const std::string first = PercentDecoded(job_.Get(0, LibraryKey()));
   const size_t at = first.find('@');
   if (first.substr(0, at) != LibraryName()) {
-    Fail("rank ", self(), " on host ", HostName(), " runs Limpid ", LibraryName(),
-         ", but rank 0 on host ", first.substr(at + 1), " runs ", first.substr(0, at),
-         "; all ranks need the same library");
+    Fail("it runs Limpid ", LibraryName(), ", but rank 0 on host ", first.substr(at + 1), " runs ",
+         first.substr(0, at), "; install the same on all hosts, or name it with mpiexec --prefix");
   }
+  job_.Barrier();  // Nobody goes on to meet a rank that differs.
 }
 
 void Directory::RequireSameLibrary(const Contact& other) const {

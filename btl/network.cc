@@ -1,11 +1,13 @@
 #include "btl/network.h"
 
 #include "btl/tcp/socket_transport.h"
+#include "btl/verbs/verbs_transport.h"
 
 namespace limpid::btl {
 
 Network::Network(Job& job, const Parameters& parameters)
-    : parameters_(parameters),
+    : job_(job),
+      parameters_(parameters),
       uses_rings_(parameters.Includes(Parameter::kBtl, "sm")),
       directory_(job),
       node_(job, parameters),
@@ -15,12 +17,15 @@ Network::Network(Job& job, const Parameters& parameters)
     Fail("the parameter btl must include self, by which a rank reaches itself");
   }
   if (job.size() == 1 || (uses_rings_ && node_.is_whole_job())) return;
-  if (!parameters.Includes(Parameter::kBtl, "tcp")) {
-    Fail("the parameter btl must include ", node_.is_whole_job() ? "sm or tcp" : "tcp",
-         ", by which a rank reaches the others");
+  const bool allows_verbs = parameters.Includes(Parameter::kBtl, "verbs");
+  if (!allows_verbs && !parameters.Includes(Parameter::kBtl, "tcp")) {
+    Fail("the parameter btl must include ", node_.is_whole_job() ? "sm, " : "",
+         "tcp or verbs, by which a rank reaches the others");
   }
+  if (allows_verbs && verbs::Device::IsPresent()) verbs::Device::LoadDrivers();
   StartSockets(true);
-  between_ranks_ = sockets_;
+  if (allows_verbs) StartVerbs();
+  between_ranks_ = far_;
   directory_.PublishToJob();
 }
 
@@ -29,11 +34,27 @@ Network::~Network() = default;
 void Network::StartSockets(bool for_ranks) {
   using Reach = tcp::SocketTransport::Reach;
   Reach reach = for_ranks ? Reach::kThisHost : Reach::kUnixOnly;
-  if (!node_.is_whole_job() || !parameters_.Text(Parameter::kTcpInclude).empty())
+  if (job_.may_meet_other_hosts() || !parameters_.Text(Parameter::kTcpInclude).empty())
     reach = Reach::kOtherHosts;
-  far_transports_.push_back(
-      std::make_unique<tcp::SocketTransport>(directory_, node_, parameters_, reach));
-  sockets_ = far_transports_.back().get();
+  sockets_ = std::make_unique<tcp::SocketTransport>(directory_, node_, parameters_, reach);
+  far_ = sockets_.get();
+}
+
+void Network::StartVerbs() {
+  const bool may_fall_back = parameters_.Includes(Parameter::kBtl, "tcp");
+  if (!verbs::Device::IsPresent()) {
+    if (may_fall_back) return;
+    Fail("the parameter btl asks for verbs, but this host has no adapter; add tcp to it");
+  }
+  try {
+    verbs_ = std::make_unique<verbs::VerbsTransport>(*sockets_, directory_, node_, parameters_);
+  } catch (const Failure& failure) {
+    if (!may_fall_back) throw;
+    if (node_.SeatOf(node_.rank()) == 0) verbs::WarnOfFallBack(directory_, failure.what());
+    return;
+  }
+  far_ = verbs_.get();
+  if (!memchecker::Tracking()) remote_memory_ = verbs_.get();
 }
 
 const Contact& Network::OpenToOtherJobs() {
@@ -66,14 +87,12 @@ Endpoint& Network::Connect(int process) {
 }
 
 void Network::PrepareToSleep() {
-  for (const auto& transport : far_transports_) transport->PrepareToSleep();
+  if (far_ != nullptr) far_->PrepareToSleep();
 }
 
-bool Network::TakeLeave() {
-  bool all_arrived = !has_unsent();
-  for (const auto& transport : far_transports_) all_arrived = all_arrived && transport->TakeLeave();
-  return all_arrived;
-}
+bool Network::TakeLeave() { return !has_unsent() && (far_ == nullptr || far_->TakeLeave()); }
+
+int64_t Network::fragments_sent_by_verbs() const { return verbs_ ? verbs_->records_sent() : 0; }
 
 int64_t Network::fragments_sent() const {
   int64_t total = 0;
@@ -85,11 +104,11 @@ int Network::Poll() {
   try {
     int moved = rings_.Poll(*this);
     if (!loopback_.empty()) moved += loopback_.Poll(*this);
-    for (size_t i = 0; i < far_transports_.size(); ++i) moved += far_transports_[i]->Poll(*this);
+    if (far_ != nullptr) moved += far_->Poll(*this);
     if (has_unsent()) moved += ResumeSending();
     return moved;
   } catch (const std::exception& error) {
-    Die(Cat("rank ", node_.rank(), " cannot go on communicating: ", error.what()));
+    Die(Cat("it cannot go on communicating: ", error.what()));
   }
 }
 

@@ -8,11 +8,19 @@
 #include "base/parameters.h"
 #include "btl/directory.h"
 #include "btl/endpoint.h"
+#include "btl/remote_memory.h"
 #include "btl/self/loopback.h"
 #include "btl/sm/node.h"
 #include "btl/sm/ring_transport.h"
 
 namespace limpid::btl {
+
+namespace tcp {
+class SocketTransport;
+}
+namespace verbs {
+class VerbsTransport;
+}
 
 // A protocol on top of the network. Its callbacks may send, but never poll or wait. If one throws,
 // the job ends: errors of the user's belong to their requests.
@@ -54,6 +62,9 @@ class Network final : Pinned, RecordSink {
   // From now on, processes of other jobs that are given the result can reach this one.
   const Contact& OpenToOtherJobs();
 
+  // Null unless the ranks use a transport that has it, and this one is not under Memcheck.
+  RemoteMemory* remote_memory() const { return remote_memory_; }
+
   // Whether the ranks of the job use a transport other than shared memory.
   bool connects_ranks() const { return between_ranks_ != nullptr; }
   // Whether `process` is reached through shared memory, or is this one.
@@ -81,16 +92,19 @@ class Network final : Pinned, RecordSink {
   bool TakeLeave();
 
   int64_t fragments_sent() const;
+  int64_t fragments_sent_by_verbs() const;
   int64_t fragments_received() const { return fragments_received_; }
 
  private:
   void StartSockets(bool for_ranks);
+  void StartVerbs();
   Transport& TransportFor(int process);
   Endpoint& Connect(int process);
   void OnRecord(int source, Tag tag, ConstBytes record) override;
   void Dispatch(int source, Tag tag, ConstBytes fragment);
   int ResumeSending();
 
+  const Job& job_;
   const Parameters& parameters_;
   const bool uses_rings_;
   FragmentPool pool_;
@@ -98,8 +112,10 @@ class Network final : Pinned, RecordSink {
   sm::Node node_;
   self::Loopback loopback_;
   sm::RingTransport rings_;
-  std::vector<std::unique_ptr<Transport>> far_transports_;
-  Transport* sockets_ = nullptr;
+  std::unique_ptr<tcp::SocketTransport> sockets_;
+  std::unique_ptr<verbs::VerbsTransport> verbs_;
+  Transport* far_ = nullptr;  // The one to poll.
+  RemoteMemory* remote_memory_ = nullptr;
   Transport* between_ranks_ = nullptr;
   List<Endpoint> backlogged_;
   List<Listener> retrying_;

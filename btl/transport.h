@@ -17,7 +17,7 @@ using Tag = uint8_t;
 inline constexpr Tag kUrgent = 0x40;
 
 // Tags from here up to kUrgent are for a transport's own records.
-inline constexpr Tag kFirstTransportTag = 0x3C;
+inline constexpr Tag kFirstTransportTag = 0x38;
 // Belongs to Endpoint: the record's second half is the shadow of its first.
 inline constexpr Tag kShadowFollows = 0x80;
 

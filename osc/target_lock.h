@@ -7,53 +7,59 @@ namespace limpid::osc {
 
 enum class LockType : uint8_t { kShared, kExclusive };
 
-// The passive-target lock of one rank's window. The direct engine runs it in shared memory, where
-// zeros are its initial state; the fragment engine runs it at the target.
+struct LockClaim {
+  LockType type;
+  uint64_t ticket;
+  bool insists = false;
+  bool counted = false;
+};
+
+// The passive-target lock of one rank's window, on three words that start as zeros. The direct
+// engine runs it in shared memory, the RDMA engine on the adapter's atomics, and the fragment
+// engine at the target.
 //
 // Nobody starves. Exclusive claims are granted in order. A shared claim lets one of them go first;
 // if that takes long its origin insists, because the present holders may be waiting for it.
-class TargetLock {
+template <class Word>
+class BasicTargetLock {
  public:
-  struct Claim {
-    LockType type;
-    uint32_t ticket;
-    bool insists = false;
-    bool counted = false;
-  };
+  using Claim = LockClaim;
+
+  BasicTargetLock() = default;
+  BasicTargetLock(Word holders, Word next_ticket, Word serving)
+      : holders_(holders), next_ticket_(next_ticket), serving_(serving) {}
 
   Claim Request(LockType type) {
-    return {type, type == LockType::kExclusive ? next_ticket_++ : serving_.load()};
+    return {type, type == LockType::kExclusive ? next_ticket_.fetch_add(1) : serving_.load()};
   }
 
   // Call it again whenever the lock or the claim has changed, until it succeeds.
   bool TryAcquire(Claim& claim) {
     if (claim.type == LockType::kExclusive) {
-      uint32_t nobody = 0;
-      return serving_ == claim.ticket && holders_.compare_exchange_strong(nobody, kExclusive);
+      uint64_t nobody = 0;
+      return serving_.load() == claim.ticket &&
+             holders_.compare_exchange_strong(nobody, kExclusive);
     }
-    if (!claim.counted) {
-      if (!claim.insists && serving_ == claim.ticket && next_ticket_ != claim.ticket) return false;
-      ++holders_;  // Keeps out the next exclusive claim.
-      claim.counted = true;
-    }
-    return (holders_ & kExclusive) == 0;
+    if (claim.counted) return (holders_.load() & kExclusive) == 0;
+    if (!claim.insists && next_ticket_.load() != claim.ticket && serving_.load() == claim.ticket)
+      return false;
+    claim.counted = true;  // Keeps out the next exclusive claim.
+    return (holders_.fetch_add(1) & kExclusive) == 0;
   }
 
   void Release(LockType type) {
-    if (type == LockType::kShared) {
-      --holders_;
-    } else {
-      holders_ -= kExclusive;
-      ++serving_;
-    }
+    holders_.fetch_sub(type == LockType::kShared ? 1 : kExclusive);
+    if (type == LockType::kExclusive) serving_.fetch_add(1);
   }
 
  private:
-  static constexpr uint32_t kExclusive = 1U << 31;
+  static constexpr uint64_t kExclusive = uint64_t{1} << 63;
 
-  std::atomic<uint32_t> holders_{0};  // The shared ones, plus kExclusive.
-  std::atomic<uint32_t> next_ticket_{0};
-  std::atomic<uint32_t> serving_{0};
+  Word holders_;  // The shared ones, plus kExclusive.
+  Word next_ticket_;
+  Word serving_;
 };
+
+using TargetLock = BasicTargetLock<std::atomic<uint64_t>>;
 
 }  // namespace limpid::osc

@@ -8,6 +8,7 @@
 #include "mpi/runtime/runtime.h"
 #include "osc/direct/direct_engine.h"
 #include "osc/frag/fragment_engine.h"
+#include "osc/rdma/rdma_engine.h"
 
 namespace limpid::osc {
 
@@ -18,7 +19,8 @@ struct WindowMemory::Wish {
   Count disp_unit;
   Address base;
   uint32_t alignment;  // Of its part in shared memory.
-  uint32_t can_go_direct;
+  uint16_t can_go_direct;
+  uint16_t can_use_rdma;
 };
 
 namespace {
@@ -41,18 +43,36 @@ WindowMemory::WindowMemory(const WindowSpec& spec, mpi::Communicator& comm, Frag
     : flavor_(spec.flavor), base_(AddressOf(spec.base)) {
   const std::vector<Wish> wishes = mpi::coll::Share(
       comm, Wish{spec.size, spec.disp_unit, base_, static_cast<uint32_t>(AlignmentInSegment(spec)),
-                 CanGoDirect(comm.group())});
+                 CanGoDirect(comm.group()), CanUseRdma(comm.group())});
   for (const Wish& wish : wishes) parts_.push_back({wish.size, wish.disp_unit, 0});
   if (std::ranges::all_of(wishes, &Wish::can_go_direct)) {
     SetUpDirect(wishes, comm);
-  } else {
-    SetUpFragments(spec, comm, router);
+    return;
   }
+  if (allocates()) AllocateOwnPart(spec, comm);
+  Expose(comm.rank());
+  if (std::ranges::all_of(wishes, &Wish::can_use_rdma))
+    engine_ = RdmaEngine::Create(comm, BytesAt(base_, spec.size));
+  if (!engine_) SetUpFragments(comm, router);
 }
 
 WindowMemory::~WindowMemory() {
   if (owned_segment_offset_ != 0)
     runtime().network.node().Free(owned_segment_offset_, segment_.size());
+}
+
+bool WindowMemory::WantsDirect() {
+  const std::string& choice = runtime().parameters.Text(Parameter::kOsc);
+  // Memcheck cannot see another process's writes.
+  return (choice == "direct" || (choice == "auto" && !kChecked)) && !memchecker::Tracking();
+}
+
+bool WindowMemory::CanUseRdma(const mpi::Group& group) const {
+  constexpr int kMostRanks = 256;  // Each pair needs a connection from the start.
+  const btl::RemoteMemory* adapter = runtime().network.remote_memory();
+  return WantsDirect() && adapter != nullptr && adapter->has_atomics() &&
+         flavor_ != MPI_WIN_FLAVOR_DYNAMIC && group.size() <= kMostRanks &&
+         !group.has_foreign_members();
 }
 
 bool WindowMemory::CanGoDirect(const mpi::Group& group) const {
@@ -63,10 +83,7 @@ bool WindowMemory::CanGoDirect(const mpi::Group& group) const {
     mpi::Raise(MPI_ERR_RMA_SHARED, "the ranks are not all of one job on one host; split the ",
                "communicator by MPI_COMM_TYPE_SHARED first");
   }
-  if (!all([&](int member) { return network.IsNear(member); })) return false;
-  const std::string& choice = runtime().parameters.Text(Parameter::kOsc);
-  // Memcheck cannot see another process's writes.
-  if (choice == "frag" || (choice == "auto" && kChecked) || memchecker::Tracking()) return false;
+  if (!WantsDirect() || !all([&](int member) { return network.IsNear(member); })) return false;
   return allocates() || all([&](int member) {
            return member == runtime().job.rank() || network.node().CanAttach(member);
          });
@@ -95,7 +112,10 @@ void WindowMemory::SetUpDirect(const std::vector<Wish>& wishes, mpi::Communicato
   segment_ = node.Map(offset, size);
   if (allocates()) {
     for (size_t rank = 0; rank < bases.size(); ++rank) {
-      parts_[rank].mapped_at = bases[rank] += AddressOf(segment_.data());
+      bases[rank] += AddressOf(segment_.data());
+      // An empty part has an address only where the parts are contiguous.
+      if (wishes[rank].size != 0 || wishes[rank].alignment == 1)
+        parts_[rank].mapped_at = bases[rank];
     }
     base_ = bases[comm.rank()];
     shared_data_ = {segment_.data() + controls_size, end - controls_size};
@@ -108,22 +128,18 @@ void WindowMemory::SetUpDirect(const std::vector<Wish>& wishes, mpi::Communicato
                           flavor_ == MPI_WIN_FLAVOR_DYNAMIC ? &regions_ : nullptr});
 }
 
-void WindowMemory::SetUpFragments(const WindowSpec& spec, mpi::Communicator& comm,
-                                  FragmentRouter& router) {
-  constexpr uint32_t kFailed = 0;
-  if (allocates() && FitsInMemory(spec.size)) {
+void WindowMemory::AllocateOwnPart(const WindowSpec& spec, mpi::Communicator& comm) {
+  mpi::coll::AllOrNone(comm, [&] {
+    if (!FitsInMemory(spec.size))
+      mpi::Raise(MPI_ERR_NO_MEM, "the window needs more memory than this host has");
     heap_ = mpi::AllocateForUser(spec.size, spec.hints);
-    base_ = AddressOf(heap_.get());
-  }
-  Expose(comm.rank());
+  });
+  base_ = AddressOf(heap_.get());
+}
+
+void WindowMemory::SetUpFragments(mpi::Communicator& comm, FragmentRouter& router) {
   auto engine = std::make_unique<FragmentEngine>(router, comm.group(), base_, regions_);
-  const std::vector<uint32_t> ids =
-      mpi::coll::Share(comm, allocates() && !heap_ ? kFailed : engine->id());
-  if (const auto failed = std::ranges::find(ids, kFailed); failed != ids.end()) {
-    mpi::Raise(MPI_ERR_NO_MEM, "rank ", failed - ids.begin(),
-               " wants more memory than this host has");
-  }
-  engine->SetPeerIds(ids);
+  engine->SetPeerIds(mpi::coll::Share(comm, engine->id()));
   engine_ = std::move(engine);
   if (comm.size() > 1) runtime().progress.StartHelper();
   mpi::coll::Synchronize(comm);  // No access may arrive before its target knows where to reply.

@@ -51,9 +51,12 @@ class WindowMemory : Pinned {
   bool allocates() const {
     return flavor_ == MPI_WIN_FLAVOR_ALLOCATE || flavor_ == MPI_WIN_FLAVOR_SHARED;
   }
+  static bool WantsDirect();
+  bool CanUseRdma(const mpi::Group& group) const;
   bool CanGoDirect(const mpi::Group& group) const;
   void SetUpDirect(const std::vector<Wish>& wishes, mpi::Communicator& comm);
-  void SetUpFragments(const WindowSpec& spec, mpi::Communicator& comm, FragmentRouter& router);
+  void AllocateOwnPart(const WindowSpec& spec, mpi::Communicator& comm);
+  void SetUpFragments(mpi::Communicator& comm, FragmentRouter& router);
   void Expose(int rank);
 
   const int flavor_;

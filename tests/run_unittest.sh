@@ -1,2 +1,2 @@
 #!/bin/sh
-exec python3 -B -m unittest "$@"
+exec ${TESTBED:+"$TESTBED"} python3 -B -m unittest "$@"

@@ -5,6 +5,9 @@ package(default_visibility = ["//:__pkg__"])
 exports_files([
     "install.sh",
     "limpid.pc",
+    "limpid-fortran.pc",
+    "packaging/control",
+    "packaging/pack.sh",
 ])
 
 cc_library(
@@ -29,6 +32,19 @@ cc_library(
 )
 
 cc_library(
+    name = "agent",
+    srcs = glob(["agent/*.cc"]),
+    hdrs = glob(["agent/*.h"]),
+    copts = TOOL_COPTS,
+    linkstatic = True,
+    deps = [
+        ":common",
+        "//bazel:elf",
+        "//bazel:hwloc",
+    ],
+)
+
+cc_library(
     name = "launching",
     srcs = glob(
         ["mpiexec/*.cc"],
@@ -39,9 +55,9 @@ cc_library(
     linkstatic = True,
     visibility = ["//tests:__subpackages__"],
     deps = [
+        ":agent",
         ":common",
         ":report",
-        "//bazel:elf",
     ],
 )
 
@@ -67,4 +83,27 @@ cc_binary(
         ":common",
         "//mpi/api:mpi_h",
     ],
+)
+
+MAN_PAGES = {
+    "limpid-info": (":limpid_info", "show the libraries and run-time parameters of Limpid"),
+    "mpicc": (":compiler_wrapper", "compile and link MPI programs in C"),
+    "mpicxx": (":compiler_wrapper", "compile and link MPI programs in C++"),
+    "mpiexec": (":launcher", "run and check MPI jobs"),
+    "mpifort": (":compiler_wrapper", "compile and link MPI programs in Fortran"),
+}
+
+[genrule(
+    name = "describe_" + name,
+    srcs = [
+        "packaging/man_page.py",
+        tool,
+    ],
+    outs = ["man/%s.1" % name],
+    cmd = "python3 $(SRCS) %s '%s' > $@" % (name, summary),
+) for name, (tool, summary) in MAN_PAGES.items()]
+
+filegroup(
+    name = "man_pages",
+    srcs = ["man/%s.1" % name for name in MAN_PAGES],
 )

@@ -96,7 +96,7 @@ void Node::RequireLikeFirstRank() const {
   const Card& mine = post(rank_).card;
   const Card& first = posts_[0].card;
   if (mine.library != first.library) {
-    Fail("rank ", rank_, " runs Limpid ", mine.library.data(), ", but rank ", ranks_[0], " runs ",
+    Fail("it runs Limpid ", mine.library.data(), ", but rank ", ranks_[0], " runs ",
          first.library.data(), "; all ranks need the same library");
   }
   if (mine.ring_size != first.ring_size) {

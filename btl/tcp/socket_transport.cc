@@ -101,7 +101,13 @@ void SocketTransport::Watch(int descriptor) {
     FailWithErrno("watch a socket");
 }
 
-void SocketTransport::WakeOn(int descriptor) { Watch(descriptor); }
+void SocketTransport::SendAlways(int peer, Tag tag, ConstBytes record) {
+  Reserve(peer, record.size());
+  CopyBytes(payload(), record);
+  const bool had_our_leave = peers_[peer].has_our_leave;
+  Commit(peer, tag, record.size());
+  if (had_our_leave) TakeLeave();
+}
 
 std::byte* SocketTransport::Reserve(int peer, size_t /*size*/) {
   Peer& state = peers_[peer];
@@ -169,8 +175,7 @@ Descriptor SocketTransport::Dial(int process) {
   std::string failures = theirs.empty() ? "it listens only on its own host" : "";
   Descriptor socket = ConnectToAny(theirs, AddressesIn(own), timeout_seconds_, failures);
   if (socket.is_open() || !directory_.IsNeeded(process)) return socket;
-  watcher_->DieSoon(Cat(directory_.Describe(directory_.self()), " cannot reach ",
-                        directory_.Describe(process), " (", failures,
+  watcher_->DieSoon(Cat("it cannot reach ", directory_.Describe(process), " (", failures,
                         "); check the firewall, or choose a network with btl_tcp_if_include"));
   return {};
 }
@@ -183,10 +188,10 @@ std::shared_ptr<Connection> SocketTransport::AddLine(Descriptor socket, int peer
 }
 
 void SocketTransport::Supervise(const Line& line) {
-  watcher_->Supervise(line.connection,
-                      Cat(directory_.Describe(directory_.self()), " has had no answer from ",
-                          directory_.Describe(line.peer), " for ", timeout_seconds_,
-                          " s; check the network between them, or raise network_timeout"));
+  watcher_->Supervise(
+      line.connection,
+      Cat("it has had no answer from ", directory_.Describe(line.peer), " for ", timeout_seconds_,
+          " s; check the network between them, or raise network_timeout"));
 }
 
 int SocketTransport::Poll(RecordSink& sink) {
@@ -209,8 +214,7 @@ int SocketTransport::Poll(RecordSink& sink) {
 void SocketTransport::JudgeLosses() {
   for (const auto& [process, cause] : std::exchange(losses_, {})) {
     if (peers_[process].may_leave || !directory_.IsNeeded(process)) continue;
-    watcher_->DieSoon(Cat(directory_.Describe(directory_.self()), " has lost its connection to ",
-                          directory_.Describe(process), " (",
+    watcher_->DieSoon(Cat("it has lost its connection to ", directory_.Describe(process), " (",
                           cause == ENOTCONN ? "closed by the other side" : std::strerror(cause),
                           "); that process has failed, or the network between them"));
   }

@@ -35,8 +35,10 @@ class SocketTransport final : public Transport {
   void PrepareToSleep() override { watcher_->Arm(); }
   bool TakeLeave() override;
 
-  // For another transport: sleepers also wake when `descriptor` is readable.
-  void WakeOn(int descriptor);
+  // For a transport that is built on this one. Sleepers also wake when `descriptor` is readable.
+  void WakeOn(int descriptor) { Watch(descriptor); }
+  void SendAlways(int peer, Tag tag, ConstBytes record);
+  void DieSoon(std::string complaint) { watcher_->DieSoon(std::move(complaint)); }
 
  private:
   static constexpr int kStranger = -1;

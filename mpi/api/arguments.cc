@@ -1,5 +1,7 @@
 #include "mpi/api/arguments.h"
 
+#include "mpi/api/sections.h"
+
 namespace limpid::mpi {
 namespace {
 
@@ -22,6 +24,8 @@ Buffer MakeBuffer(const void* base, const char* name, Count offset, Count count,
     RaiseArgument(MPI_ERR_BUFFER, name, "is a null pointer");
   }
   CheckedProduct(count, type.extent());
+  if (foreign::current != nullptr && foreign::current->sections != nullptr)
+    return OverSections(base, name, {address + offset, count, type});
   return {address + offset, count, type};
 }
 
@@ -43,10 +47,17 @@ Buffer BufferArgument::CheckTimes(Count copies) const {
   return MakeBuffer(address, address_name, 0, CheckedProduct(each, copies), type);
 }
 
+Buffer BufferArgument::CheckBlock(int index) const {
+  const Count each = arg::ElementCount(count, count_name);
+  Datatype& type = TypeFor(each, datatype, datatype_name);
+  return MakeBuffer(address, address_name,
+                    CheckedProduct(index, CheckedProduct(each, type.extent())), each, type);
+}
+
 Buffers BufferArgument::CheckBlocks(int copies) const {
   Buffers blocks(copies);
-  const Buffer all = copies == 0 ? Buffer() : CheckTimes(copies);
-  for (int i = 0; i < copies; ++i) blocks[i] = all.Block(i, copies);
+  if (copies != 0) CheckTimes(copies);
+  for (int i = 0; i < copies; ++i) blocks[i] = CheckBlock(i);
   return blocks;
 }
 

@@ -3,8 +3,10 @@
 #include <cstdio>
 #include <new>
 
+#include "base/crash.h"
 #include "base/symbolizer.h"
 #include "memchecker/reporting.h"
+#include "memchecker/shadow.h"
 #include "mpi/comm/communicator.h"
 #include "mpi/object/error_codes.h"
 
@@ -43,15 +45,11 @@ const char* KindOfFinding(int code) {
 }
 
 void Print(const Error& error) {
-  std::string report = Cat("limpid: error on ", DescribeThisRank(), " in ", current_call.function,
-                           ": ", error.what(), "\n  ", error_codes::Describe(error.code()), "\n");
+  std::string report =
+      Cat("limpid: error on ", Job::DescribeThisProcess(), " in ", current_call.function, ": ",
+          error.what(), "\n  ", error_codes::Describe(error.code()), "\n");
   Symbolizer symbolizer;
-  const char* lead = "  at ";
-  for (const CodeAddress& code : UserStack()) {
-    const SourceLocation frame = symbolizer.Resolve(code);
-    report += Cat(std::exchange(lead, "  by "), frame.function, " (", frame.Brief(), ")\n");
-    if (frame.function == "main") break;
-  }
+  report += DescribeStack(UserStack(), symbolizer);
   if (const Finding* explanation = error.explanation()) {
     const auto& [role, site, detail] = explanation->steps.front();
     report += Cat("  ", role, " on rank ", site.rank, " at ", symbolizer.Resolve(site.code).Brief(),
@@ -116,3 +114,17 @@ int HandleError(ErrorScope* scope, const Error& error) {
 }
 
 }  // namespace limpid::mpi
+
+namespace limpid::foreign {
+
+bool IsDefined(intptr_t value) {
+  return !memchecker::Tracking() || memchecker::IsDefined(BytesOf(value));
+}
+
+int Fail(int error_class, const char* cause) {
+  const mpi::Call call("", nullptr);
+  mpi::RememberCause(error_class, cause);
+  return mpi::HandleError(nullptr, mpi::Error(error_class, cause));
+}
+
+}  // namespace limpid::foreign

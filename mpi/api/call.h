@@ -4,6 +4,7 @@
 
 #include "base/call_site.h"
 #include "base/library_lock.h"
+#include "mpi/api/sections.h"
 #include "mpi/object/error.h"
 #include "mpi/object/error_handler.h"
 #include "mpi/runtime/runtime.h"
@@ -16,10 +17,14 @@ class Call : Pinned {
   [[gnu::always_inline]] Call(const char* function, const void* return_address)
       : outer_(current_call) {
     current_call = {function, return_address, kChecked ? __builtin_frame_address(0) : nullptr};
+    if (foreign::current != nullptr) [[unlikely]]
+      current_call = foreign::current->site;
     LibraryLock::Acquire();
   }
 
   [[gnu::always_inline]] ~Call() {
+    if (foreign::current != nullptr && foreign::current->sections != nullptr) [[unlikely]]
+      DropSectionTypes();
     LibraryLock::WakeOtherThreads();
     LibraryLock::Release();
     current_call = outer_;

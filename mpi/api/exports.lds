@@ -1,4 +1,4 @@
 {
-  global: MPI_*; PMPI_*;
+  global: MPI_*; PMPI_*; limpid_MPI_*; extern "C++" { limpid::foreign::*; };
   local: *;
 };

@@ -34,8 +34,8 @@ struct ConversionFunction {
   explicit ConversionFunction(MPI_Datarep_conversion_function* function) : with_int(function) {}
   explicit ConversionFunction(MPI_Datarep_conversion_function_c* function) : with_count(function) {}
 
-  MPI_Datarep_conversion_function* with_int = nullptr;
-  MPI_Datarep_conversion_function_c* with_count = nullptr;
+  UserCallback<MPI_Datarep_conversion_function> with_int;
+  UserCallback<MPI_Datarep_conversion_function_c> with_count;
 };
 
 using Buffers = std::vector<Buffer>;
@@ -86,7 +86,10 @@ struct BufferArgument {
   // As `copies` such buffers, one after the other.
   Buffer CheckTimes(Count copies) const;
 
+  // One of them, and each of them.
+  Buffer CheckBlock(int index) const;
   Buffers CheckBlocks(int copies) const;
+
   // Empty if `peer` is MPI_PROC_NULL.
   Buffer CheckFor(int peer) const { return CheckTimes(peer == MPI_PROC_NULL ? 0 : 1); }
 

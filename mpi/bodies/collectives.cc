@@ -160,8 +160,8 @@ void Gather(const BufferArgument& sendbuf, const BufferArgument& recvbuf, int ro
   }
   const bool in_place = role.is_root && sendbuf.is_in_place();
   const Buffer all = role.is_root ? recvbuf.CheckTimes(comm.size()) : Buffer();
-  const Buffer mine = in_place ? all.Block(root, comm.size()) : sendbuf.Check();
-  const Buffer block = role.is_root ? all.Block(root, comm.size()) : mine;
+  const Buffer mine = in_place ? recvbuf.CheckBlock(root) : sendbuf.Check();
+  const Buffer block = role.is_root ? recvbuf.CheckBlock(root) : mine;
   if (role.is_root && !in_place) RejectAlias(mine, block, comm);
   RequireSameTypes(mine, block);
   Collective call(launch, comm, {.root = root, .data = {&block, 1}});
@@ -181,7 +181,7 @@ void Scatter(const BufferArgument& sendbuf, const BufferArgument& recvbuf, int r
   }
   const Buffer all = role.is_root ? sendbuf.CheckTimes(comm.size()) : Buffer();
   const Buffer mine = role.is_root && recvbuf.is_in_place() ? Buffer() : recvbuf.Check();
-  const Buffer block = role.is_root ? all.Block(root, comm.size()) : mine;
+  const Buffer block = role.is_root ? sendbuf.CheckBlock(root) : mine;
   if (role.is_root) RejectAlias(block, mine, comm);
   RequireSameTypes(block, mine);
   Collective call(launch, comm, {.root = root, .data = {&block, 1}});
@@ -212,7 +212,7 @@ void Allgather(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Com
     return;
   }
   const Buffer all = recvbuf.CheckTimes(ranks);
-  AllgatherWithin(sendbuf, all.Block(comm.rank(), ranks), {&all, 1},
+  AllgatherWithin(sendbuf, recvbuf.CheckBlock(comm.rank()), {&all, 1},
                   coll::EqualBlocks(ranks, all.size() / ranks), comm, launch);
 }
 

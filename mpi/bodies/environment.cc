@@ -28,7 +28,7 @@ class UserMemory final : public Service {
 void Abort(MPI_Comm /*comm*/, int errorcode) {
   std::fflush(nullptr);
   PrintDiagnostic(
-      Cat("limpid: ", DescribeThisRank(), " called MPI_Abort with code ", errorcode, " at ",
+      Cat("limpid: ", Job::DescribeThisProcess(), " called MPI_Abort with code ", errorcode, " at ",
           Symbolizer().Resolve(CodeAddress::OfCall(current_call.return_address)).Brief(), "\n"));
   AbortJob(errorcode);
 }

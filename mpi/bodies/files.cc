@@ -56,14 +56,13 @@ Count Sought(const File& file, Count current, MPI_Offset offset, int whence) {
 }
 
 Representation::Conversion Adapted(ConversionFunction function, void* extra_state) {
-  if (function.with_int == nullptr && function.with_count == nullptr) return {};
+  if (!function.with_int && !function.with_count) return {};
   return [=](const Buffer& user, Count elements, void* stored) {
-    if (function.with_count == nullptr && elements > INT_MAX)
+    if (!function.with_count && elements > INT_MAX)
       Raise(MPI_ERR_CONVERSION, elements, " elements need a function from MPI_Register_datarep_c");
     void* data = PointerTo(user.address());
     MPI_Datatype type = HandleOf(user.type());
-    const Unlocked unlocked;
-    return function.with_count != nullptr
+    return function.with_count
                ? function.with_count(data, type, elements, stored, 0, extra_state)
                : function.with_int(data, type, static_cast<int>(elements), stored, 0, extra_state);
   };
@@ -182,18 +181,15 @@ void File_sync(File& fh) {
 void Register_datarep(std::string_view datarep, ConversionFunction read_conversion_fn,
                       ConversionFunction write_conversion_fn,
                       MPI_Datarep_extent_function* dtype_file_extent_fn, void* extra_state) {
-  const auto extent = [=, function = &arg::Out(dtype_file_extent_fn, "dtype_file_extent_fn")](
-                          const Datatype& basic) {
-    MPI_Aint size = 0;
-    int code = MPI_SUCCESS;
-    {
-      const Unlocked unlocked;
-      code = function(HandleOf(basic), &size, extra_state);
-    }
-    if (code != MPI_SUCCESS || size <= 0)
-      Raise(MPI_ERR_CONVERSION, "the extent function gave no size for ", basic.Describe());
-    return size;
-  };
+  const auto extent =
+      [=, function = UserCallback(&arg::Out(dtype_file_extent_fn, "dtype_file_extent_fn"))](
+          const Datatype& basic) {
+        MPI_Aint size = 0;
+        const int code = function(HandleOf(basic), &size, extra_state);
+        if (code != MPI_SUCCESS || size <= 0)
+          Raise(MPI_ERR_CONVERSION, "the extent function gave no size for ", basic.Describe());
+        return size;
+      };
   Representation::Register(datarep, Adapted(read_conversion_fn, extra_state),
                            Adapted(write_conversion_fn, extra_state), extent);
 }

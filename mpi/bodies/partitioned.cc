@@ -14,6 +14,9 @@ template <class Side>
 MPI_Request Prepare(const BufferArgument& buf, int partitions, int peer, int tag,
                     Communicator& comm) {
   const Buffer all = buf.CheckTimes(peer == MPI_PROC_NULL ? 0 : partitions);
+  if (all.type().laid_out)
+    RaiseArgument(MPI_ERR_BUFFER, "buf",
+                  "is an array section with gaps, which cannot be partitioned");
   return Publish<Request>(
       *Make<Side>(PartitionedRequest::Arguments{all, partitions, peer, tag}, comm));
 }

@@ -67,7 +67,7 @@ void ReduceScatter(const BufferArgument& sendbuf, const BufferArgument& recvbuf,
   Count total = 0;
   for (const Count count : counts) {
     total = CheckedSum(total, count);
-    offsets.push_back(CheckedProduct(total, result.type().size()));
+    offsets.push_back(CheckedProduct(total, result.type().declared().size()));
   }
   Run(comm, op, Operands::Of(sendbuf, recvbuf, result, comm, total), launch,
       [&](Schedule& schedule, ConstBytes mine, Bytes out) {
@@ -152,7 +152,7 @@ void Reduce_local(const ConstBuffer& inbuf, const Buffer& inoutbuf, Op& op) {
 }
 
 void Op_create(UserFunction user_fn, int commute, MPI_Op& op) {
-  if (user_fn.with_count == nullptr) arg::Out(user_fn.with_int, "user_fn");
+  if (!user_fn.with_count) arg::Out(user_fn.with_int.get(), "user_fn");
   op = Publish(*Make<Op>(user_fn, commute != 0));
 }
 

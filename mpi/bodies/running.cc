@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "base/clock.h"
+#include "base/crash.h"
 #include "base/launch_protocol.h"
 #include "memchecker/reporting.h"
 #include "mpi/api/call.h"
@@ -35,7 +36,12 @@ int users = 0;
 // A session may follow MPI_Finalize, so only the end of the process ends the runtime.
 struct AtExit : Pinned {
   ~AtExit() {
-    if (owner != getpid() || users != 0) return;
+    if (owner != getpid()) return;
+    if (users != 0) {
+      const Job& job = runtime().job;
+      if (job.size() > 1 && !job.has_own_launcher()) Die("it exited without calling MPI_Finalize");
+      return;
+    }
     const std::unique_ptr<Runtime> state(std::exchange(Runtime::instance, nullptr));
     try {
       // A rank that still connects to this one could not tell its end from a failure.
@@ -133,8 +139,13 @@ int ThreadLevelNamed(std::string_view name) {
 
 void StartUsing(int thread_level) {
   if (Runtime::instance == nullptr) {
-    RequireWantedBuild();
-    Runtime::instance = new Runtime(tool::WrittenSettings());
+    ReportCrashes();
+    try {
+      RequireWantedBuild();
+      Runtime::instance = new Runtime(tool::WrittenSettings());
+    } catch (const Failure& failure) {
+      Die(failure.what());  // The other ranks wait for this one, so no error handler could help.
+    }
     at_exit.owner = getpid();
     BufferOutputByLine();
     WarnIfValgrindIsBlind();

@@ -27,6 +27,7 @@ constexpr Category kCategoryTable[] = {
     {"mpi", "The behaviour of MPI calls"},
     {"network", "What concerns other hosts"},
     {"osc", "One-sided communication"},
+    {"plm", "Starting processes on other hosts"},
     {"pml", "Point-to-point messages"},
 };
 constexpr std::span<const Category> kCategories = kCategoryTable;

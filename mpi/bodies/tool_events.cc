@@ -89,13 +89,12 @@ void T_event_handle_free(MPI_T_event_registration event_registration, void* user
   EventRegistration& registration = RegistrationOf(event_registration);
   registration.callbacks.clear();
   const MPI_Count dropped = registration.dropped;
-  MPI_T_event_dropped_cb_function* on_dropped = registration.on_dropped;
+  const UserCallback on_dropped = registration.on_dropped;
   EventRegistration::handles.Withdraw(registration);
-  const Unlocked unlocked;
-  if (dropped != 0 && on_dropped != nullptr)
+  if (dropped != 0 && on_dropped)
     on_dropped(dropped, event_registration, 0, MPI_T_CB_REQUIRE_NONE, user_data);
   if (free_cb_function != nullptr)
-    free_cb_function(event_registration, MPI_T_CB_REQUIRE_NONE, user_data);
+    UserCallback{free_cb_function}(event_registration, MPI_T_CB_REQUIRE_NONE, user_data);
 }
 
 void T_event_register_callback(MPI_T_event_registration event_registration,

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "mpi/object/handles.h"
+#include "mpi/object/user_callback.h"
 
 namespace limpid::mpi {
 
@@ -12,8 +13,8 @@ struct UserFunction {
   explicit UserFunction(MPI_User_function* function) : with_int(function) {}
   explicit UserFunction(MPI_User_function_c* function) : with_count(function) {}
 
-  MPI_User_function* with_int = nullptr;
-  MPI_User_function_c* with_count = nullptr;
+  UserCallback<MPI_User_function> with_int;
+  UserCallback<MPI_User_function_c> with_count;
 };
 
 enum class OpCode : uint8_t {

@@ -3,17 +3,16 @@
 #include <algorithm>
 #include <climits>
 
-#include "base/library_lock.h"
 #include "mpi/datatype/buffer.h"
 #include "mpi/datatype/unpacked.h"
 
 namespace limpid::mpi {
 
-Reduction::Reduction(Op& op, Datatype& type) : op_(&op), type_(&type) {
+Reduction::Reduction(Op& op, Datatype& type) : op_(&op), type_(&type.declared()) {
   if (op.code == OpCode::kReplace || op.code == OpCode::kNoOp) {
     RaiseArgument(MPI_ERR_OP, "op", "is ", op.name, ", which is only for one-sided operations");
   }
-  if (op.code != OpCode::kUser && type.size() != 0) kernel_ = Kernel::For(op, type);
+  if (op.code != OpCode::kUser && type.size() != 0) kernel_ = Kernel::For(op, *type_);
 }
 
 void Reduction::Apply(ConstBytes left, ConstBytes right, Bytes out) const {
@@ -42,8 +41,7 @@ void Reduction::ApplyUserFunction(ConstBytes left, ConstBytes right, Bytes out) 
 void Reduction::Call(Address in, Address inout, Count count) const {
   const UserFunction& function = op_->function;
   MPI_Datatype type = HandleOf(*type_);
-  const Unlocked unlocked;
-  if (function.with_count != nullptr) {
+  if (function.with_count) {
     function.with_count(PointerTo(in), PointerTo(inout), &count, &type);
     return;
   }

@@ -115,10 +115,14 @@ class Datatype : public Object {
   std::optional<Count> ElementsIn(Count bytes) const;
   Count SizeOfElements(Count elements) const;
 
+  // The user's type, if this one only lays that out over an array section. Otherwise this one.
+  Datatype& declared() { return laid_out ? *laid_out : *this; }
+
   // For messages.
   std::string Describe() const { return name.empty() ? "a derived datatype" : name; }
 
   const Contents contents;
+  Ref<Datatype> laid_out;
   bool committed = false;
   [[no_unique_address]] mutable CheckedOnly<std::optional<SignatureHash>> signature_hash;
   std::string name;

@@ -81,7 +81,7 @@ void CreatePredefinedDatatypes() {
   LIMPID_BASIC(MPI_LONG_DOUBLE, long double, kLongDouble);
   LIMPID_BASIC(MPI_C_BOOL, bool, kLogical8);
   LIMPID_BASIC(MPI_CXX_BOOL, bool, kLogical8);
-  LIMPID_BASIC(MPI_C_FLOAT_COMPLEX, float[2], kFloatComplex);
+  LIMPID_BASIC(MPI_C_COMPLEX, float[2], kFloatComplex);
   LIMPID_BASIC(MPI_C_DOUBLE_COMPLEX, double[2], kDoubleComplex);
   LIMPID_BASIC(MPI_C_LONG_DOUBLE_COMPLEX, long double[2], kLongDoubleComplex);
   LIMPID_BASIC(MPI_CXX_FLOAT_COMPLEX, float[2], kFloatComplex);

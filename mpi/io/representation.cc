@@ -15,6 +15,11 @@ void RequireConverted(int code, const std::string& name) {
     Raise(MPI_ERR_CONVERSION, "a conversion function of '", name, "' returned ", code);
 }
 
+Unpacked AsDeclared(const ConstBuffer& model, ConstBytes packed) {
+  Datatype& type = model.type().declared();
+  return {packed, &type == &model.type() ? model.count() : model.size() / type.size(), type};
+}
+
 void CopyUnconverted(ConstBytes from, Bytes to, const std::string& name) {
   if (from.size() != to.size())
     Raise(MPI_ERR_CONVERSION, "'", name,
@@ -64,7 +69,7 @@ void Representation::Encode(const ConstBuffer& model, ConstBytes packed, Bytes s
   if (name_ == external32::kName) {
     external32::Encode(model.type(), model.count(), packed, stored);
   } else if (write_) {
-    const Unpacked user(packed, model.count(), model.type());
+    const Unpacked user = AsDeclared(model, packed);
     RequireConverted(
         write_(user.buffer(), model.count() * model.type().map().element_count, stored.data()),
         name_);
@@ -91,7 +96,7 @@ Count Representation::Decode(const ConstBuffer& model, Bytes stored, Count valid
   if (name_ == external32::kName) {
     external32::Decode(model.type(), model.count(), stored, packed);
   } else if (read_) {
-    const Unpacked user({}, model.count(), model.type());
+    const Unpacked user = AsDeclared(model, {});
     RequireConverted(read_(user.buffer(), elements, stored.data()), name_);
     user.buffer().Pack(0, packed);
   } else {

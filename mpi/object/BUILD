@@ -15,3 +15,16 @@ limpid_library(
         "//memchecker",
     ],
 )
+
+cc_library(
+    name = "for_front_ends",
+    hdrs = [
+        "foreign_call.h",
+        "status.h",
+    ],
+    visibility = ["//mpi/front:__pkg__"],
+    deps = [
+        "//base:for_front_ends",
+        "//mpi/api:mpi_h",
+    ],
+)

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/library_lock.h"
 #include "mpi/object/error.h"
 
 namespace limpid::mpi {
@@ -30,13 +29,14 @@ void Keyval::Free(ObjectKind kind, int& keyval) {
 }
 
 std::optional<void*> Attributes::Get(int keyval) const {
-  return ValueOf(Keyval::For(kind_, keyval));
+  const std::optional<AttributeValue> value = ValueOf(Keyval::For(kind_, keyval));
+  return value ? std::optional(value->SeenFrom(IsFortranCall())) : std::nullopt;
 }
 
 void Attributes::Set(int keyval, void* value) {
   const Ref key(&Keyval::For(kind_, keyval));
   Remove(*key);
-  Add(*key, value);
+  Add(*key, {value, IsFortranCall()});
 }
 
 void Attributes::Delete(int keyval) { Remove(Keyval::For(kind_, keyval)); }
@@ -50,30 +50,25 @@ void Attributes::CopyTo(Attributes& copy) const {
   keys.reserve(entries_.size());
   for (const Entry& entry : entries_) keys.emplace_back(entry.key);
   for (const Ref<Keyval>& key : keys) {
-    const std::optional<void*> value = ValueOf(*key);
+    const std::optional<AttributeValue> value = ValueOf(*key);
     if (!value) continue;
-    void* new_value = nullptr;
-    int keep = 0;
-    int code = MPI_SUCCESS;
-    {
-      const Unlocked unlocked;
-      code = key->Copy(HandleTable::HandleOf(owner_), *value, new_value, keep);
-    }
+    std::optional<AttributeValue> new_value;
+    const int code = key->Copy(HandleTable::HandleOf(owner_), *value, new_value);
     if (code != MPI_SUCCESS) {
       copy.DeleteAll();
       Raise(code, "an attribute's copy callback returned ", code);
     }
-    if (keep != 0) copy.Add(*key, new_value);
+    if (new_value) copy.Add(*key, *new_value);
   }
 }
 
-std::optional<void*> Attributes::ValueOf(const Keyval& key) const {
+std::optional<AttributeValue> Attributes::ValueOf(const Keyval& key) const {
   const auto found = std::ranges::find(entries_, &key, &Entry::key);
   if (found == entries_.end()) return std::nullopt;
   return found->value;
 }
 
-void Attributes::Add(Keyval& key, void* value) {
+void Attributes::Add(Keyval& key, const AttributeValue& value) {
   Publish(key);
   entries_.push_back({&key, value});
 }
@@ -85,11 +80,7 @@ void Attributes::Remove(Keyval& key) {
   const Entry entry = *found;
   const size_t position = found - entries_.begin();
   entries_.erase(found);
-  int code = MPI_SUCCESS;
-  {
-    const Unlocked unlocked;
-    code = key.Delete(HandleTable::HandleOf(owner_), entry.value);
-  }
+  const int code = key.Delete(HandleTable::HandleOf(owner_), entry.value);
   if (code != MPI_SUCCESS) {
     entries_.insert(entries_.begin() + static_cast<ptrdiff_t>(std::min(position, entries_.size())),
                     entry);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -8,6 +9,21 @@
 #include "mpi/object/handles.h"
 
 namespace limpid::mpi {
+
+// C stores a pointer, and Fortran an integer. C sees Fortran's through a pointer to it.
+class AttributeValue {
+ public:
+  AttributeValue(void* word, bool is_fortran)
+      : word_(word), integer_(is_fortran ? std::make_shared<void*>(word) : nullptr) {}
+
+  void* SeenFrom(bool fortran) const {
+    return integer_ && !fortran ? static_cast<void*>(integer_.get()) : word_;
+  }
+
+ private:
+  void* word_;
+  std::shared_ptr<void*> integer_;
+};
 
 // An attribute key, with the user's callbacks.
 class Keyval : public Object {
@@ -22,8 +38,9 @@ class Keyval : public Object {
   static void Free(ObjectKind kind, int& keyval);
 
   // Both return the callback's error code. `owner` is the handle of the attribute's object.
-  virtual int Copy(uint32_t owner, void* value, void*& copy, int& keep) const = 0;
-  virtual int Delete(uint32_t owner, void* value) const = 0;
+  virtual int Copy(uint32_t owner, const AttributeValue& value,
+                   std::optional<AttributeValue>& copy) const = 0;
+  virtual int Delete(uint32_t owner, const AttributeValue& value) const = 0;
 
  private:
   const ObjectKind kind_;
@@ -39,27 +56,33 @@ class TypedKeyval final : public Keyval {
   TypedKeyval(ObjectKind kind, CopyFunction* copy, DeleteFunction* erase, void* extra_state)
       : Keyval(kind), copy_(copy), delete_(erase), extra_state_(extra_state) {}
 
-  int Copy(uint32_t owner, void* value, void*& copy, int& keep) const override {
+  int Copy(uint32_t owner, const AttributeValue& value,
+           std::optional<AttributeValue>& copy) const override {
     constexpr uintptr_t kDuplicate = 1;  // MPI_COMM_DUP_FN and its kin; the null ones are 0.
-    if (reinterpret_cast<uintptr_t>(copy_) > kDuplicate) {
-      return copy_(HandleCast<Owner>(owner), key(), extra_state_, value, &copy, &keep);
+    if (reinterpret_cast<uintptr_t>(copy_.get()) <= kDuplicate) {
+      if (copy_) copy = value;
+      return MPI_SUCCESS;
     }
-    copy = value;
-    keep = copy_ != nullptr;
-    return MPI_SUCCESS;
+    void* word = nullptr;
+    int keep = 0;
+    const int code = copy_(HandleCast<Owner>(owner), key(), extra_state_,
+                           value.SeenFrom(is_fortran_), static_cast<void*>(&word), &keep);
+    if (code == MPI_SUCCESS && keep != 0) copy.emplace(word, is_fortran_);
+    return code;
   }
 
-  int Delete(uint32_t owner, void* value) const override {
-    if (delete_ == nullptr) return MPI_SUCCESS;
-    return delete_(HandleCast<Owner>(owner), key(), value, extra_state_);
+  int Delete(uint32_t owner, const AttributeValue& value) const override {
+    if (!delete_) return MPI_SUCCESS;
+    return delete_(HandleCast<Owner>(owner), key(), value.SeenFrom(is_fortran_), extra_state_);
   }
 
  private:
   int key() const { return HandleOf<Keyval>(*this); }
 
-  CopyFunction* copy_;
-  DeleteFunction* delete_;
+  UserCallback<CopyFunction> copy_;
+  UserCallback<DeleteFunction> delete_;
   void* extra_state_;
+  const bool is_fortran_ = IsFortranCall();
 };
 
 template <class Owner>
@@ -87,11 +110,11 @@ class Attributes {
  private:
   struct Entry {
     Keyval* key;  // Each entry holds a handle, so that a freed key stays valid while it is in use.
-    void* value;
+    AttributeValue value;
   };
 
-  std::optional<void*> ValueOf(const Keyval& key) const;
-  void Add(Keyval& key, void* value);
+  std::optional<AttributeValue> ValueOf(const Keyval& key) const;
+  void Add(Keyval& key, const AttributeValue& value);
   void Remove(Keyval& key);
 
   const Object& owner_;

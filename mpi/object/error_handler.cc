@@ -26,11 +26,8 @@ const struct Lifetime : Pinned {
 }  // namespace
 
 int ErrorHandler::Invoke(const ErrorScope& scope, int code) const {
-  if (function_ == nullptr) return code;
-  const Ref<const ErrorHandler> keep(this);  // The function may replace its own handler.
-  const uint32_t handle = scope.handle();
-  const Unlocked unlocked;
-  trampoline_(function_, handle, code);
+  uintptr_t handle = scope.handle();
+  if (function_) function_(&handle, &code);
   return code;
 }
 

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "mpi/object/handles.h"
+#include "mpi/object/user_callback.h"
 
 namespace limpid::mpi {
 
@@ -18,19 +19,11 @@ class ErrorHandler : public Object {
   using Handle = MPI_Errhandler;
   static HandleTable handles;
 
-  // Calls the user's `function` with the addresses of `handle` and `code`.
-  using Trampoline = void (*)(void (*function)(), uint32_t handle, int& code);
-
   ErrorHandler() = default;  // A predefined one.
 
   template <class ScopeHandle>
   ErrorHandler(ObjectKind kind, void (*function)(ScopeHandle*, int*, ...))
-      : kind_(kind),
-        function_(reinterpret_cast<void (*)()>(function)),
-        trampoline_([](void (*erased)(), uint32_t handle, int& code) {
-          auto scope = HandleCast<ScopeHandle>(handle);
-          reinterpret_cast<decltype(function)>(erased)(&scope, &code);
-        }) {}
+      : kind_(kind), function_(reinterpret_cast<Function*>(function)) {}
 
   bool is_fatal() const { return is_predefined() && HandleOf(*this) != MPI_ERRORS_RETURN; }
   bool Suits(ObjectKind kind) const { return is_predefined() || kind == kind_; }
@@ -40,9 +33,10 @@ class ErrorHandler : public Object {
   int Invoke(const ErrorScope& scope, int code) const;
 
  private:
+  using Function = void(void* handle, int* code, ...);
+
   ObjectKind kind_ = ObjectKind::kCommunicator;
-  void (*function_)() = nullptr;
-  Trampoline trampoline_ = nullptr;
+  UserCallback<Function> function_;
 };
 
 // An object on which errors are raised: a communicator, a window, a file or a session.

@@ -8,9 +8,8 @@ namespace limpid::mpi {
 namespace {
 
 template <class Function, class... Arguments>
-int CallUser(Function* function, Arguments... arguments) {
-  const Unlocked unlocked;
-  return function == nullptr ? MPI_SUCCESS : function(arguments...);
+int CallUser(const UserCallback<Function>& function, Arguments... arguments) {
+  return function ? function(arguments...) : MPI_SUCCESS;
 }
 
 void RaiseIfFailed(const char* callback, int code) {

@@ -8,9 +8,9 @@ namespace limpid::mpi {
 class GeneralizedRequest final : public Request {
  public:
   struct Callbacks {
-    MPI_Grequest_query_function* query;
-    MPI_Grequest_free_function* free;
-    MPI_Grequest_cancel_function* cancel;
+    UserCallback<MPI_Grequest_query_function> query;
+    UserCallback<MPI_Grequest_free_function> free;
+    UserCallback<MPI_Grequest_cancel_function> cancel;
     void* state;
   };
 

@@ -9,16 +9,11 @@ namespace limpid::mpi::pml {
 namespace {
 
 Offer ReadOffer(int source, btl::Tag tag, btl::Reader& reader) {
-  const wire::Offer header = tag == wire::kEager ? wire::Offer{reader.Read<Envelope>(), 0, 0, 0}
+  const wire::Offer header = tag == wire::kEager ? wire::Offer{reader.Read<Envelope>(), 0, 0, 0, 0}
                                                  : reader.Read<wire::Offer>();
   if (header.size < 0) Fail("rank ", source, " offered a message of negative size");
-  Offer offer{source,
-              header.envelope,
-              header.size,
-              static_cast<uint32_t>(header.send_id),
-              header.address,
-              {},
-              {}};
+  Offer offer{source,         header.envelope, header.size, header.send_id,
+              header.address, header.key,      {},          {}};
   if (!IsPointToPoint(offer.envelope.context)) offer.envelope.source = source;
   offer.label.Read(reader);
   offer.payload = reader.rest();
@@ -122,6 +117,8 @@ void Receiver::Accept(Receive& receive, const Offer& offer) {
   receive.to_move = std::min(offer.size, receive.buffer.size());
   if (receive.to_move <= std::ssize(offer.payload)) {
     receive.buffer.Unpack(0, offer.payload.first(receive.to_move));
+  } else if (TryStartReading(receive, offer)) {
+    return;
   } else if (!TryCopyFromSender(receive, offer)) {
     receive.moved = 0;
     receive.id = streaming_.Insert(&receive);
@@ -135,9 +132,55 @@ void Receiver::Accept(Receive& receive, const Offer& offer) {
   receive.Finish();
 }
 
+// Fetches a message by RDMA, and then deletes itself.
+class Receiver::Reading final : public btl::RemoteMemory::Completion {
+ public:
+  Reading(btl::Endpoint& sender, Receive& receive, uint32_t send_id)
+      : sender_(sender), receive_(receive), send_id_(send_id) {}
+
+  void OnComplete() override {
+    if (--pending != 0) return;
+    receive_.pinned.reset();
+    Answer(sender_, wire::kDone, wire::Done{send_id_, 0}, receive_.label);
+    receive_.Finish();
+    delete this;
+  }
+
+  int pending = 0;
+
+ private:
+  btl::Endpoint& sender_;
+  Receive& receive_;
+  const uint32_t send_id_;
+};
+
+bool Receiver::TryStartReading(Receive& receive, const Offer& offer) {
+  using btl::RemoteMemory;
+  RemoteMemory* adapter = network_.remote_memory();
+  if (adapter == nullptr || offer.address == 0 || network_.IsNear(offer.peer) ||
+      !receive.buffer.is_contiguous() || adapter->PathTo(offer.peer) != RemoteMemory::Path::kOpen) {
+    return false;
+  }
+  const Bytes local = receive.buffer.Span().first(receive.to_move);
+  receive.pinned = adapter->Register(local, RemoteMemory::Access::kOwnWrite);
+  if (!receive.pinned) return false;
+  ++rdma_messages_;
+  auto* reading = new Reading(network_.endpoint(offer.peer), receive, offer.send_id);
+  for (size_t done = 0; done < local.size(); done += RemoteMemory::kLargestOperation) {
+    const Bytes part =
+        local.subspan(done, std::min(local.size() - done, RemoteMemory::kLargestOperation));
+    ++reading->pending;
+    adapter->Post(offer.peer,
+                  {RemoteMemory::Operation::Kind::kRead, part, receive.pinned->local_key,
+                   offer.address + done, offer.key},
+                  *reading);
+  }
+  return true;
+}
+
 bool Receiver::TryCopyFromSender(const Receive& receive, const Offer& offer) {
   btl::sm::Node& node = network_.node();
-  if (offer.address == 0) return false;
+  if (offer.address == 0 || !network_.IsNear(offer.peer)) return false;
   if (offer.peer == node.rank()) {
     receive.buffer.Unpack(0, BytesAt(offer.address, receive.to_move));
     return true;

@@ -26,6 +26,7 @@ class Receiver final : btl::Listener {
 
   Message* Peek(const Envelope& pattern) const { return matcher_.FindMessage(pattern); }
 
+  int64_t rdma_messages() const { return rdma_messages_; }
   const Matcher& matcher() const { return matcher_; }
 
   // Hides a message that Peek returned from all other receives.
@@ -42,10 +43,13 @@ class Receiver final : btl::Listener {
   static inline Witness* witness = nullptr;
 
  private:
+  class Reading;
+
   void OnFragment(int source, btl::Tag tag, ConstBytes fragment) override;
   void OnOffer(const Offer& offer);
   void OnData(btl::Reader& reader);
   void Accept(Receive& receive, const Offer& offer);
+  bool TryStartReading(Receive& receive, const Offer& offer);
   bool TryCopyFromSender(const Receive& receive, const Offer& offer);
 
   btl::Network& network_;
@@ -53,6 +57,7 @@ class Receiver final : btl::Listener {
   Matcher matcher_;
   SlotTable<Receive> streaming_;
   std::set<int> throttled_;
+  int64_t rdma_messages_ = 0;
 };
 
 }  // namespace limpid::mpi::pml

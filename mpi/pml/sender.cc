@@ -50,13 +50,25 @@ bool Sender::TransmitEager(int peer, const Envelope& envelope, const ConstBuffer
       [&](std::byte* to) { data.Pack(0, {label.Write(btl::WriteHeader(to, envelope)), size}); });
 }
 
+bool Sender::TryToPin(Send& send) {
+  using btl::RemoteMemory;
+  RemoteMemory* adapter = network_.remote_memory();
+  if (!send.pinned && adapter != nullptr && send.data.size() >= RemoteMemory::kWorthPinning &&
+      adapter->PathTo(send.peer) == RemoteMemory::Path::kOpen) {
+    send.pinned = adapter->Register(send.data.Span(), RemoteMemory::Access::kPeersRead);
+  }
+  return send.pinned != nullptr;
+}
+
 bool Sender::TransmitOffer(Send& send) {
   if (send.id == 0) send.id = offered_.Insert(&send);
   const ConstBuffer& data = send.data;
   const size_t payload =
       data.size() <= eager_limit_ && !StateOf(send.peer).throttled ? data.size() : 0;
+  const bool is_readable = data.is_contiguous() && (network_.IsNear(send.peer) || TryToPin(send));
   const wire::Offer offer{send.envelope, data.size(),
-                          data.is_contiguous() ? AddressOf(data.Span().data()) : 0, send.id};
+                          is_readable ? AddressOf(data.Span().data()) : 0, send.id,
+                          send.pinned ? send.pinned->remote_key : 0};
   return network_.endpoint(send.peer).TrySend(
       wire::kOffer, sizeof offer + send.label.wire_size() + payload, [&](std::byte* to) {
         data.Pack(0, {send.label.Write(btl::WriteHeader(to, offer)), payload});
@@ -105,6 +117,7 @@ int Sender::Advance(Peer& peer) {
 
 void Sender::Finish(Send& send) {
   send.link.Unlink();
+  send.pinned.reset();
   if (send.id != 0) offered_.Erase(std::exchange(send.id, 0));
   send.Finish();
 }

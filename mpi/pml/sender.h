@@ -44,6 +44,7 @@ class Sender final : btl::Listener {
   Peer& AddPeer(int peer);
   bool TransmitEager(int peer, const Envelope& envelope, const ConstBuffer& data,
                      const check::OptionalLabel& label);
+  bool TryToPin(Send& send);
   bool TransmitOffer(Send& send);
   bool TransmitData(Send& send);
   int Advance(Peer& peer);

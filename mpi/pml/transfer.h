@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "base/list.h"
+#include "btl/remote_memory.h"
 #include "mpi/check/label.h"
 #include "mpi/datatype/buffer.h"
 #include "mpi/pml/envelope.h"
@@ -40,6 +41,7 @@ struct Transfer : Pinned {
   uint32_t id = 0;  // Nonzero while the peer may name it.
   Count moved = 0;
   Count to_move = 0;
+  std::unique_ptr<btl::RemoteMemory::Registration> pinned;
 };
 
 struct Send : Transfer {
@@ -79,7 +81,8 @@ struct Offer {
   Count size;
   uint32_t send_id = 0;  // Nonzero if the sender waits for an answer.
   Address address = 0;   // Of the data in the sender, if it is contiguous.
-  ConstBytes payload;    // All of the data, or none.
+  uint32_t key = 0;
+  ConstBytes payload;  // All of the data, or none.
   [[no_unique_address]] check::OptionalLabel label;
 };
 

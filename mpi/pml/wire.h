@@ -25,7 +25,8 @@ struct Offer {
   Envelope envelope;
   int64_t size;
   uint64_t address;
-  uint64_t send_id;
+  uint32_t send_id;
+  uint32_t key;  // For a peer that is not near, the data can be read by RDMA if it has an address.
 };
 inline constexpr size_t kMaxLabel =
     kChecked ? sizeof(check::Label::Facts) +

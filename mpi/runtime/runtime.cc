@@ -5,7 +5,6 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "base/launch_protocol.h"
 #include "memchecker/reporting.h"
 
 namespace limpid::mpi {
@@ -34,13 +33,6 @@ void AbortJob(int code) {
   if (Runtime::instance != nullptr) runtime().job.Abort(code);
   std::fflush(nullptr);
   _exit(ExitStatusFor(code));
-}
-
-std::string DescribeThisRank() {
-  if (Runtime::instance != nullptr)
-    return Cat("rank ", runtime().job.first_number() + runtime().job.rank());
-  const char* rank = std::getenv(launch::kRank);
-  return Cat("rank ", rank == nullptr ? "0" : rank);
 }
 
 }  // namespace limpid::mpi

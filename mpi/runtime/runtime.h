@@ -99,7 +99,4 @@ void WaitUntil(const Done& done) {
 // Ends the whole job with `code`. Works at any time.
 [[noreturn]] void AbortJob(int code);
 
-// "rank 3", also before MPI_Init and after MPI_Finalize.
-std::string DescribeThisRank();
-
 }  // namespace limpid::mpi

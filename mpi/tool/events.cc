@@ -36,10 +36,8 @@ void Tell(EventRegistration& registration, const Event& event) {
   }
   const auto [function, user_data] = chosen->second;
   const MPI_Count dropped = std::exchange(registration.dropped, 0);
-  MPI_T_event_dropped_cb_function* on_dropped = registration.on_dropped;
-  const Unlocked unlocked;
-  if (dropped != 0 && on_dropped != nullptr)
-    on_dropped(dropped, HandleOf(registration), 0, needed, user_data);
+  const UserCallback on_dropped = registration.on_dropped;
+  if (dropped != 0 && on_dropped) on_dropped(dropped, HandleOf(registration), 0, needed, user_data);
   function(HandleOf(event), HandleOf(registration), needed, user_data);
 }
 

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "mpi/object/handles.h"
+#include "mpi/object/user_callback.h"
 
 // Events happen inside progress, where the user cannot be called. They wait, with their times, for
 // the next wait or test of a thread of the user's.
@@ -54,7 +55,7 @@ class EventRegistration : public Object {
   static HandleTable handles;
 
   struct Callback {
-    MPI_T_event_cb_function* function;
+    UserCallback<MPI_T_event_cb_function> function;
     void* user_data;
   };
 
@@ -63,7 +64,7 @@ class EventRegistration : public Object {
 
   const size_t kind;
   std::map<MPI_T_cb_safety, Callback> callbacks;
-  MPI_T_event_dropped_cb_function* on_dropped = nullptr;
+  UserCallback<MPI_T_event_dropped_cb_function> on_dropped;
   MPI_Count dropped = 0;
 };
 

@@ -28,3 +28,9 @@ job_test(
     data = ["load.c"],
     tags = ["exclusive"],
 )
+
+filegroup(
+    name = "cases",
+    srcs = DATA,
+    visibility = ["//tests:__subpackages__"],
+)

@@ -27,6 +27,10 @@ class Correct(Silent):
             with self.subTest(ranks=ranks):
                 self.assert_silent(mpiexec("-n", ranks, *VALGRIND, program))
 
+    def test_task_counter_over_tcp(self):
+        command = [*VALGRIND, compile_program(TASK_COUNTER)]
+        self.assert_silent(mpiexec("--mca", "btl", "self,tcp", "-n", 3, *command))
+
     def test_corpus(self):
         cases = cases_in("correct")
         self.assertGreaterEqual(len(cases), 30)

@@ -1,4 +1,4 @@
-load("//bazel:defs.bzl", "WARNINGS")
+load("//bazel:defs.bzl", "COPTS")
 load("//tests:job_test.bzl", "job_test")
 
 cc_binary(
@@ -8,10 +8,11 @@ cc_binary(
         "*.cc",
         "*.h",
     ]) + ["//:optimized/libmpi_abi.so.1"],
-    copts = WARNINGS + [
+    copts = COPTS + [
         "-O1",
         "-g1",
     ],
+    visibility = ["//tests:__subpackages__"],
     deps = [
         "//bazel:gtest",
         "//mpi/api:mpi_h",

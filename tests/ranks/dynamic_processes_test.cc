@@ -95,8 +95,7 @@ TEST(DynamicProcesses, GroupsMeetAtAPublishedPort) {
 }
 
 TEST(DynamicProcesses, TwoRanksJoinOverASocket) {
-  MPI_Comm host = MPI_COMM_NULL;
-  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
+  MPI_Comm host = ThisHost();
   int owner = getpid();
   MPI_Bcast(&owner, 1, MPI_INT, 0, host);
   sockaddr_un name{AF_UNIX, {}};

@@ -133,6 +133,8 @@ TEST(Interoperation, AttributesNamesAndHintsOfEveryKind) {
   EXPECT_STREQ(name, "MPI_COMM_NULL");
   MPI_Type_get_name(MPI_DATATYPE_NULL, name, &length);
   EXPECT_STREQ(name, "MPI_DATATYPE_NULL");
+  MPI_Type_get_name(MPI_C_FLOAT_COMPLEX, name, &length);
+  EXPECT_STREQ(name, "MPI_C_COMPLEX");
   MPI_Win_get_name(MPI_WIN_NULL, name, &length);
   EXPECT_STREQ(name, "MPI_WIN_NULL");
   MPI_Info info = InfoWith("no_locks", "true");

@@ -30,6 +30,10 @@ class Native(SuiteCase):
                 with self.subTest(flags=flags, engine=engine):
                     self.passes(*flags, "-x", "THREADS=1", "--mca", "osc", engine, "-n", 3, SUITE)
 
+    def test_over_tcp(self):
+        self.passes("--mca", "btl", "self,tcp", "-n", 3, SUITE)
+        self.passes("--check", "--launcher", "fork", "--host", "a:2,b:2,c", SUITE)
+
     def test_without_cross_memory_attach(self):
         self.passes("--mca", "btl_sm_single_copy_mechanism", "none", "-n", 3, SUITE)
 

@@ -1,4 +1,4 @@
-#include <array>
+#include <algorithm>
 #include <string>
 
 #include "tests/ranks/support.h"
@@ -71,8 +71,9 @@ TEST(Communicators, Split) {
   MPI_Comm comm = MPI_COMM_NULL;
   MPI_Comm_split(MPI_COMM_WORLD, Rank() % 2, 0, &comm);
   EXPECT_EQ(Members(comm), Stepping(Rank() % 2, 2));
-  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, -Rank(), MPI_INFO_NULL, &comm);
-  EXPECT_EQ(Members(comm), Stepping(Size() - 1, -1));
+  const Ints neighbours = Members(ThisHost(-Rank()));
+  EXPECT_TRUE(std::ranges::is_sorted(neighbours, std::greater()));
+  EXPECT_EQ(std::ranges::count(neighbours, Rank()), 1);
   MPI_Comm_split(MPI_COMM_WORLD, Rank() == 0 ? MPI_UNDEFINED : 5, 0, &comm);
   EXPECT_TRUE(Rank() == 0 ? comm == MPI_COMM_NULL : Members(comm) == Stepping(1, 1));
 }

@@ -155,6 +155,29 @@ TEST_P(Rma, LargeAndShortLivedTargetTypes) {
   for (size_t i = 0; i < 300; ++i) EXPECT_EQ(pairs[2 * i + 1], sent[i + 1]);
 }
 
+// Network adapters have atomics of their own for these.
+TEST_P(Rma, AtomicsOnWordsOf64Bits) {
+  constexpr int64_t kStep = int64_t{1} << 40;
+  const TestWindow window(GetParam(), 6);
+  const int64_t own = kStep * (Rank() + 1);
+  const int64_t zero = 0;
+  std::array<int64_t, 2> old{-1, -1};
+  MPI_Win_fence(0, window);
+  MPI_Fetch_and_op(&kStep, old.data(), MPI_INT64_T, 0, window.At(0), MPI_SUM, window);
+  MPI_Accumulate(&own, 1, MPI_INT64_T, 0, window.At(0, 2), 1, MPI_INT64_T, MPI_MAX, window);
+  MPI_Compare_and_swap(&own, &zero, &old[1], MPI_INT64_T, 0, window.At(0, 4), window);
+  MPI_Win_fence(0, window);
+  std::array<int64_t, 3> words{};
+  MPI_Get_accumulate(nullptr, 0, MPI_INT64_T, words.data(), 3, MPI_INT64_T, 0, window.At(0), 3,
+                     MPI_INT64_T, MPI_NO_OP, window);
+  MPI_Win_fence(0, window);
+  EXPECT_EQ(words[0], kStep * Size());
+  EXPECT_EQ(words[1], kStep * Size());
+  EXPECT_EQ(old[1], words[2] == own ? 0 : words[2]);
+  MPI_Allreduce(MPI_IN_PLACE, old.data(), 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
+  EXPECT_EQ(old[0], kStep * Size() * (Size() - 1) / 2);
+}
+
 TEST_P(Rma, GetIntoTheWindow) {
   const TestWindow window(GetParam(), 2);
   window.memory()[0] = 10 + Rank();

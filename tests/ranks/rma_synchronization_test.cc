@@ -175,20 +175,45 @@ TEST_P(Rma, Attributes) {
 }
 
 TEST(Windows, SharedPartsAreContiguous) {
+  MPI_Comm host = ThisHost();
   int* mine = nullptr;
   MPI_Win window = MPI_WIN_NULL;
-  MPI_Win_allocate_shared(Rank() * MPI_Aint{sizeof(int)}, 1, MPI_INFO_NULL, MPI_COMM_WORLD,
+  MPI_Win_allocate_shared(Rank(host) * MPI_Aint{sizeof(int)}, 1, MPI_INFO_NULL, host,
                           static_cast<void*>(&mine), &window);
-  std::fill_n(mine, Rank(), Rank());
+  std::fill_n(mine, Rank(host), Rank(host));
   MPI_Win_fence(0, window);
   int* first = nullptr;
   MPI_Aint size = -1;
   int unit = 0;
   MPI_Win_shared_query(window, MPI_PROC_NULL, &size, &unit, static_cast<void*>(&first));
-  EXPECT_EQ(size, Size() == 1 ? 0 : sizeof(int));
-  for (int rank = 1; rank < Size(); first += rank++)
+  EXPECT_EQ(size, Size(host) == 1 ? 0 : sizeof(int));
+  for (int rank = 1; rank < Size(host); first += rank++)
     EXPECT_EQ(Ints(first, first + rank), Ints(rank, rank));
   MPI_Win_free(&window);
+  MPI_Comm_free(&host);
+}
+
+TEST(Windows, AnEmptyPartThatStandsAloneHasNoAddress) {
+  MPI_Info info = InfoWith("alloc_shared_noncontig", "true");
+  void* base = nullptr;
+  MPI_Win window = MPI_WIN_NULL;
+  MPI_Win_allocate_shared(0, 1, info, MPI_COMM_SELF, static_cast<void*>(&base), &window);
+  MPI_Aint size = -1;
+  int unit = 0;
+  MPI_Win_shared_query(window, 0, &size, &unit, static_cast<void*>(&base));
+  EXPECT_EQ(base, nullptr);
+  MPI_Win_free(&window);
+  MPI_Info_free(&info);
+}
+
+TEST(Windows, SharingAcrossHostsIsAnError) {
+  const ErrorsReturn errors;
+  void* mine = nullptr;
+  MPI_Win window = MPI_WIN_NULL;
+  const int code = MPI_Win_allocate_shared(8, 1, MPI_INFO_NULL, MPI_COMM_WORLD,
+                                           static_cast<void*>(&mine), &window);
+  EXPECT_EQ(code, IsOnOneHost() ? MPI_SUCCESS : MPI_ERR_RMA_SHARED);
+  if (code == MPI_SUCCESS) MPI_Win_free(&window);
 }
 
 TEST(Windows, DetachedMemoryIsOutOfReach) {

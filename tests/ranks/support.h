@@ -28,6 +28,20 @@ inline int Previous() { return (Rank() + Size() - 1) % Size(); }
 
 using Ints = std::vector<int>;
 
+// The ranks that share memory with this one. The caller frees it.
+inline MPI_Comm ThisHost(int key = 0) {
+  MPI_Comm host = MPI_COMM_NULL;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, key, MPI_INFO_NULL, &host);
+  return host;
+}
+
+inline bool IsOnOneHost() {
+  MPI_Comm host = ThisHost();
+  const bool has_all = Size(host) == Size();
+  MPI_Comm_free(&host);
+  return has_all;
+}
+
 // `count` numbers that differ for each `owner`.
 inline Ints Numbers(int count, int owner) {
   Ints numbers(count);

@@ -61,6 +61,10 @@ class TestWindow {
   MPI_Aint unit_;
 };
 
-class Rma : public testing::TestWithParam<int> {};
+class Rma : public testing::TestWithParam<int> {
+  void SetUp() override {
+    if (GetParam() == MPI_WIN_FLAVOR_SHARED && !IsOnOneHost()) GTEST_SKIP();
+  }
+};
 
 }  // namespace limpid::test

@@ -4,5 +4,14 @@ load("//tests:job_test.bzl", "job_test")
     name = src[:-len(".py")],
     size = "medium",
     src = src,
-    data = glob(["programs/*"]) + ["//docs:parameters.md"],
+    data = [
+        ":programs",
+        "//docs:parameters.md",
+    ],
 ) for src in glob(["*_test.py"])]
+
+filegroup(
+    name = "programs",
+    srcs = glob(["programs/*"]),
+    visibility = ["//tests:__subpackages__"],
+)

@@ -39,7 +39,11 @@ class Libraries(unittest.TestCase):
             len(expected), 2 * (664 + 28 + 10)
         )  # The ABI, Fortran's conversions, MPI-1.
         for library in (OPTIMIZED, DEBUG):
-            self.assertEqual(exports(library), expected)
+            for_front_ends = re.compile("limpid_MPI_|_ZN6limpid7foreign")
+            public = {
+                n: kind for n, kind in exports(library).items() if not for_front_ends.match(n)
+            }
+            self.assertEqual(public, expected)
 
     def test_a_rank_loads_only_the_language_runtimes(self):
         for library in (OPTIMIZED, DEBUG):

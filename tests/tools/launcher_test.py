@@ -1,12 +1,8 @@
 """mpiexec as its users meet it."""
 
-import signal
-import subprocess
-import time
 import unittest
-from pathlib import Path
 
-from tests.harness import PREFIX, SCRATCH, compile_program, environment, line_of, mpiexec, run
+from tests.harness import PREFIX, SCRATCH, JobCase, compile_program, line_of, mpiexec, run
 
 SOURCE = "tests/tools/programs/scenario.c"
 SCENARIO = compile_program(SOURCE)
@@ -39,7 +35,8 @@ class Starting(unittest.TestCase):
     def test_mistakes_are_named(self):
         for arguments, status, message in [
             ([], 2, "no program"),
-            (["-n", "0", "true"], 2, "from 1 to 4096, not '0'"),
+            (["-n", "0", "true"], 2, "from 1 to 1048576, not '0'"),
+            (["-n", "4097", "true"], 2, "at most 4096 ranks on one host"),
             (["-n"], 2, "-n needs a number"),
             (["true", ":"], 2, "no program"),
             (["--chek", "true"], 2, "the nearest is '--check'"),
@@ -50,11 +47,6 @@ class Starting(unittest.TestCase):
                 job = mpiexec(*arguments)
                 self.assertEqual(job.returncode, status)
                 self.assertIn(message, job.stderr)
-
-    def test_an_unknown_launcher_is_not_taken_for_none(self):
-        job = run(SCENARIO, env={"PMIX_RANK": "1"})
-        self.assertNotEqual(job.returncode, 0)
-        self.assertIn("PMIX_RANK is set", job.stderr)
 
 
 class Streams(unittest.TestCase):
@@ -75,21 +67,7 @@ class Streams(unittest.TestCase):
         self.assertIn("No space left", job.stderr)
 
 
-class Failures(unittest.TestCase):
-    def fails(self, arguments, status, *messages):
-        job = mpiexec(*arguments)
-        self.assertEqual(job.returncode, status, job.stderr)
-        for message in messages:
-            self.assertIn(message, job.stderr)
-        return job
-
-    def test_a_failing_rank_ends_the_job(self):
-        self.fails(["-n", 3, SCENARIO, "exit"], 7, "rank 2 exited with status 7")
-        self.fails(["-n", 3, SCENARIO, "crash"], 139, "rank 2 was killed by SIGSEGV")
-        self.fails(["-n", 3, SCENARIO, "skip-finalize"], 1, "without calling MPI_Finalize")
-        self.fails([SCENARIO, ":", "true"], 1, "rank 1 exited without calling MPI_Init")
-        self.fails(["sh", "-c", f"{SCENARIO}; {SCENARIO}"], 1, "a second MPI program")
-
+class Failures(JobCase):
     def test_abort_passes_on_its_code_and_output(self):
         where = line_of(SOURCE, "[abort]")
         job = self.fails(["-n", 3, SCENARIO, "abort"], 42, f"MPI_Abort with code 42 at {where}")
@@ -103,32 +81,16 @@ class Failures(unittest.TestCase):
         call, caller = line_of(SOURCE, "[bad send]"), line_of(SOURCE, "[caller]")
         command = ["-n", 2, SCENARIO, "bad-argument"]
         frames = [f"at SendToNobody ({call})", f"by Misbehave ({caller})"]
-        self.fails(command, 6, f"rank 1 in MPI_Send: {cause}", "MPI_ERR_RANK", *frames)
+        self.fails(command, 6, "rank 1 on host", f"in MPI_Send: {cause}", "MPI_ERR_RANK", *frames)
         self.fails(["--check", *command], 6, cause, f"{call} on rank 1  MPI_Send", caller)
         self.fails([SCENARIO, "before-init"], 16, "MPI_Barrier: MPI_Init has not been called")
 
-    def test_no_rank_outlives_the_launcher(self):
-        wrapped = ["sh", "-c", f"{SCENARIO} hang; true"]
-        for command, ending in [(wrapped, signal.SIGTERM), ([SCENARIO, "hang"], signal.SIGKILL)]:
-            arguments = ["mpiexec", "-n", "2", *command]
-            pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-            with subprocess.Popen(arguments, env=environment(), **pipes) as launcher:
-                ranks = [int(launcher.stdout.readline()) for _ in range(2)]
-                launcher.send_signal(ending)
-            deadline = time.monotonic() + 20
-            while any(map(is_running, ranks)) and time.monotonic() < deadline:
-                time.sleep(0.05)
-            self.assertFalse(any(map(is_running, ranks)))
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rsplit(") ", 1)[1][0] != "Z"
-    except OSError:
-        return False
-
 
 class Resources(unittest.TestCase):
+    def test_512_ranks_reduce_in_little_memory(self):
+        job = mpiexec("-n", 512, compile_program("tests/tools/programs/footprint.c"))
+        self.assertIn(int(job.stdout), range(100, 4096))
+
     def test_a_long_wait_sleeps(self):
         self.assertIn(int(mpiexec("-n", 2, SCENARIO, "sleep").stdout), range(1, 20))
 

@@ -1,22 +1,26 @@
 """Sessions, spawned jobs, and jobs of separate launchers that meet."""
 
 import contextlib
-import subprocess
 import tempfile
-import unittest
 from pathlib import Path
 
-from tests.harness import SCRATCH, VALGRIND, compile_program, environment, line_of, mpiexec, run
+from tests.harness import (
+    SCRATCH,
+    VALGRIND,
+    JobCase,
+    compile_program,
+    line_of,
+    mpiexec,
+    run,
+    running,
+)
 
 SOURCE = "tests/tools/programs/lives.c"
 LIVES = compile_program(SOURCE)
 
 
-class Case(unittest.TestCase):
-    def prints(self, job, text):
-        self.assertEqual((job.returncode, job.stdout, job.stderr), (0, text, ""))
-
-    def fails(self, job, *phrases):
+class Case(JobCase):
+    def has_failed(self, job, *phrases):
         self.assertNotEqual(job.returncode, 0)
         for phrase in phrases:
             self.assertIn(phrase, job.stderr)
@@ -32,7 +36,7 @@ class Sessions(Case):
 
     def test_have_no_world(self):
         job = mpiexec(LIVES, "sessions", env={"USE_WORLD": "1"})
-        self.fails(job, "exists only from MPI_Init to MPI_Finalize")
+        self.has_failed(job, "exists only from MPI_Init to MPI_Finalize")
 
     def test_a_control_variable_can_be_set_before_the_start(self):
         self.prints(run(LIVES, "tune", 100), "set 100\n")
@@ -42,16 +46,16 @@ class Sessions(Case):
 class Spawning(Case):
     def test_works_without_a_launcher(self):
         self.prints(run(LIVES, "spawn", LIVES, "child"), "2 children\n")
-        self.fails(run(LIVES, "spawn", "false"), "ended before MPI_Init", "MPI_ERR_SPAWN")
+        self.has_failed(run(LIVES, "spawn", "false"), "ended before MPI_Init", "MPI_ERR_SPAWN")
 
     def test_a_failed_child_ends_the_job(self):
-        self.fails(mpiexec(LIVES, "spawn", LIVES, "child", "crash"), "SIGABRT")
-        self.fails(mpiexec(LIVES, "spawn", "true"), "without calling MPI_Init")
+        self.has_failed(mpiexec(LIVES, "spawn", LIVES, "child", "crash"), "SIGABRT")
+        self.has_failed(mpiexec(LIVES, "spawn", "true"), "without calling MPI_Init")
 
     def test_children_join_the_report(self):
         self.assertEqual(mpiexec("--memcheck", LIVES, "spawn", LIVES, "child").returncode, 0)
         job = mpiexec("--check", "-n", 2, LIVES, "spawn", LIVES, "child", "forget")
-        self.fails(job, f"{line_of(SOURCE, '[forget]')} on ranks 2-3")
+        self.has_failed(job, f"{line_of(SOURCE, '[forget]')} on ranks 2-3")
 
 
 class Meetings(Case):
@@ -59,31 +63,30 @@ class Meetings(Case):
     def server(self, fault=""):
         names = Path(tempfile.mkdtemp(dir=SCRATCH))
         self.flags = ["--mca", "mpi_name_directory", names]
-        command = ["mpiexec", *self.flags, "-n", "2", LIVES, "serve", fault]
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-        with subprocess.Popen(command, env=environment(), text=True, **pipes) as server:
-            try:
-                self.assertEqual(server.stdout.readline(), "published\n")
-                yield server, names
-            finally:
-                server.terminate()
+        with running(*self.flags, "-n", 2, LIVES, "serve", fault, lines=1) as server:
+            self.assertEqual(server.lines, ["published\n"])
+            yield server, names
 
     def call(self, *flags):
         return mpiexec(*self.flags, *flags, "-n", 3, LIVES, "call")
 
     def test_jobs_find_each_other_by_name(self):
         with self.server() as (server, names):
-            self.fails(self.call("--check"), "(optimized build)", "(debug build)", "MPI_ERR_PORT")
+            self.has_failed(
+                self.call("--check"), "(optimized build)", "(debug build)", "MPI_ERR_PORT"
+            )
             self.prints(self.call(), "met 2\n" * 3)
             self.assertEqual(server.wait(60), 0)
             self.assertEqual(list(names.iterdir()), [])
 
     def test_a_failure_spreads_only_while_they_are_connected(self):
         with self.server("crash-connected"):
-            self.fails(self.call(), "lost its connection to rank", "of a connected job")
+            self.has_failed(self.call(), "lost its connection to rank", "of a connected job")
         with self.server("crash-later"):
             self.prints(self.call(), "met 2\n" * 3)
 
     def test_a_call_gives_up(self):
         with self.server("deaf"):
-            self.fails(self.call("--mca", "mpi_connect_timeout", 1), "nobody accepted within 1 s")
+            self.has_failed(
+                self.call("--mca", "mpi_connect_timeout", 1), "nobody accepted within 1 s"
+            )

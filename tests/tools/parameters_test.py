@@ -48,7 +48,7 @@ class Parameters(unittest.TestCase):
             (["--mca", "btl_sm_eager_limt", "1"], "the nearest is 'btl_sm_eager_limit'"),
             (["--mca", "osc", "rdma"], "must be one of auto,frag,direct"),
             (["--mca", "btl_sm_eager_limit", "1g"], "a number from 0 to 8192"),
-            (["--mca", "btl", "^sm,tcp"], "btl must include sm"),
+            (["--mca", "btl", "^sm,tcp,verbs"], "btl must include sm"),
             (["--tune", bad_line], "tuned.conf:2: expected NAME = VALUE"),
             (["--tune", "missing.conf"], "missing.conf: No such file"),
             (["-x", "LIMPID_MCA_oscc=frag"], "the nearest is 'osc'"),

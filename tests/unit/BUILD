@@ -1,10 +1,10 @@
-load("//bazel:defs.bzl", "WARNINGS")
+load("//bazel:defs.bzl", "COPTS")
 
 [cc_test(
     name = source[len(layer) + 1:-len(".cc")],
     size = "small",
     srcs = [source],
-    copts = WARNINGS,
+    copts = COPTS,
     linkstatic = True,
     deps = [
         library,
@@ -25,7 +25,7 @@ cc_binary(
     name = "fragment_pool_checks",
     testonly = True,
     srcs = ["btl/fragment_pool_test.cc"],
-    copts = WARNINGS,
+    copts = COPTS,
     deps = [
         "//bazel:gtest_main",
         "//btl:btl_debug",

@@ -19,11 +19,15 @@ std::string InstallPrefix() {
   return std::string(bin.substr(0, bin.rfind('/')));
 }
 
-std::string BuildDirectory(std::string_view build) {
-  return Cat(InstallPrefix(), "/lib/limpid/", build);
+std::string LibraryDirectory(std::string_view name) {
+  return Cat(InstallPrefix(), "/lib/limpid/", name);
 }
 
-std::string_view ToolName() { return program_invocation_short_name; }
+// Beside other MPIs, the tools have names such as mpicc.limpid.
+std::string_view ToolName() {
+  const std::string_view name = program_invocation_short_name;
+  return name.substr(0, name.rfind(".limpid"));
+}
 
 int RunTool(int (*tool)(int, char**), int argc, char** argv) {
   try {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 
@@ -10,9 +11,11 @@ inline constexpr std::string_view kLibraryName = "libmpi_abi.so.1";
 
 std::string InstallPrefix();
 
-// The directory that holds one build's library, and nothing else. `build` is "optimized" or
-// "debug".
-std::string BuildDirectory(std::string_view build);
+inline constexpr std::array<std::string_view, 2> kForeignAbis{"mpich", "openmpi"};
+
+// The directory that holds the libraries of one build, "optimized" or "debug", or of one foreign
+// ABI, and nothing else.
+std::string LibraryDirectory(std::string_view name);
 
 // Runs a tool's main function. A Failure becomes a message and the exit status 2.
 int RunTool(int (*tool)(int argc, char** argv), int argc, char** argv);

@@ -4,6 +4,8 @@
 #include <cctype>
 #include <string_view>
 
+#include "base/text.h"
+
 namespace limpid::tools {
 namespace {
 
@@ -26,6 +28,16 @@ std::vector<char*> ExecArray(std::span<const std::string> words) {
   for (const std::string& word : words) array.push_back(const_cast<char*>(word.c_str()));
   array.push_back(nullptr);
   return array;
+}
+
+std::vector<std::string_view> AllWords(std::span<const std::string> command) {
+  std::vector<std::string_view> words;
+  for (const std::string& word : command) {
+    words.emplace_back(word);
+    if (word.find(' ') == std::string::npos) continue;
+    for (const std::string_view inner : Split(word, ' ')) words.push_back(inner);
+  }
+  return words;
 }
 
 std::string ShellLine(std::span<const std::string> words) {

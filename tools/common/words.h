@@ -2,12 +2,16 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace limpid::tools {
 
 // The null-terminated array that exec takes. It points into `words`.
 std::vector<char*> ExecArray(std::span<const std::string> words);
+
+// The command's words, and the words inside them: `env`, `time` or `sh -c` may come first.
+std::vector<std::string_view> AllWords(std::span<const std::string> command);
 
 // A line that a shell would split into exactly these words.
 std::string ShellLine(std::span<const std::string> words);

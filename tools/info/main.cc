@@ -35,12 +35,13 @@ std::string DescribeInstallation() {
   std::string text =
       Cat("Limpid ", kVersion, "\nMPI ", MPI_VERSION, ".", MPI_SUBVERSION, ", standard ABI ",
           MPI_ABI_VERSION, ".", MPI_ABI_SUBVERSION, "\n\nBuilds\n");
-  for (const std::string& directory : {InstallPrefix() + "/lib", BuildDirectory("debug")}) {
+  for (const std::string& directory : {InstallPrefix() + "/lib", LibraryDirectory("debug")}) {
     const std::string path = Cat(directory, "/", kLibraryName);
     text += Cat("  ", path, "\n      ", DescribeLibrary(path), "\n");
   }
   const ParameterSpec& btl = AllParameters()[static_cast<size_t>(Parameter::kBtl)];
-  return Cat(text, "\nTransports: ", btl.choices, "\n");
+  return Cat(text, "\nTransports: ", btl.choices, "\nOther ABIs: ", kForeignAbis[0], ", ",
+             kForeignAbis[1], "\n");
 }
 
 std::string DescribeParameters(const Parameters& parameters) {

@@ -43,13 +43,26 @@ void AddWhereFreed(const Entry& freed, int rank, Report& report) {
   }
 }
 
-WaitState Renumbered(WaitState state, int first) {
+// A wait is taken to be as short as the doubt about its clock allows, so no overlap is made up.
+WaitState Translated(WaitState state, int first, const Cluster::ClockOffset& clock) {
+  state.began += clock.most;
+  state.observed += clock.least;
   state.site.rank += first;
   for (std::vector<int>& need : state.needs) {
     for (int& rank : need) rank += first;
   }
   for (WaitState::Traffic& traffic : state.traffic) traffic.peer += first;
   return state;
+}
+
+bool MayConcernFortranCopy(const Entry& entry) {
+  if (entry.kind != "buffer-freed" && entry.kind != "buffer-changed" &&
+      entry.kind != "pending-buffer-access")
+    return false;
+  return std::ranges::any_of(entry.steps, [](const Entry::Step& step) {
+    const std::string file = step.frames.empty() ? "" : Lowercase(step.frames[0].file);
+    return file.substr(file.rfind('.') + 1).starts_with('f');
+  });
 }
 
 bool LacksSourceLines(const Entry& entry) {
@@ -70,15 +83,16 @@ Collector::Collector(const Options& options, const Plan& plan) : options_(option
     report_.command += (report_.command.empty() ? "" : " : ") + ShellLine(program.command);
 }
 
-bool Collector::Take(int rank, int first, const PmiMessage& message) {
+bool Collector::Take(int rank, const Origin& origin, const PmiMessage& message) {
   if (message.command() == WaitState::kCommand) {
-    waits_.Update(rank, Renumbered(WaitState::Decode(message), first));
+    if (origin.clock)
+      waits_.Update(rank, Translated(WaitState::Decode(message), origin.first_rank, *origin.clock));
     waits_changed_ = true;
     return true;
   }
   if (message.command() != Finding::kCommand) return false;
   Finding finding = Finding::Decode(message);
-  for (Finding::Step& step : finding.steps) step.site.rank += first;
+  for (Finding::Step& step : finding.steps) step.site.rank += origin.first_rank;
   if (finding.steps.empty()) Fail("it sent a finding without a place");
   Entry entry = Entry::Resolve(finding, symbolizer_);
   entry.count = message.Number("repeats").value_or(1);
@@ -137,7 +151,7 @@ bool Collector::FindDeadlock() {
 
 std::string Collector::DescribeWaits() {
   constexpr int64_t kFresh = kSecond;  // A waiting rank reports several times in this time.
-  if (!plan_.is_debug)
+  if (!plan_.order.is_debug)
     return "limpid: only a job with --check, --memcheck or Valgrind can tell what its ranks wait "
            "for\n";
   std::string text;
@@ -156,11 +170,8 @@ std::string Collector::DescribeWaits() {
   return text;
 }
 
-void Collector::AddValgrindOutput(int rank, const Descriptor& xml, bool reached_finalize) {
-  constexpr size_t kLargestXml = size_t{1} << 30;
-  const std::optional<std::string> text = ReadFile(Cat("/proc/self/fd/", xml.get()), kLargestXml);
-  if (!text) FailWithErrno(Cat("read Valgrind's report of rank ", rank));
-  for (Entry& entry : ReadValgrindErrors(*text, rank, notes_[rank])) {
+void Collector::AddValgrindOutput(int rank, const std::string& xml, bool reached_finalize) {
+  for (Entry& entry : ReadValgrindErrors(xml, rank, notes_[rank])) {
     if (entry.kind == kWhereFreed) {
       AddWhereFreed(entry, rank, report_);
     } else if (entry.kind != "leak" ||
@@ -182,6 +193,12 @@ std::string Collector::Finish(int& status) {
   report_.ignored = std::ssize(ignored_.entries);
   if (std::ranges::any_of(report_.entries, LacksSourceLines))
     report_.hints.emplace_back("compile with -g to see source lines here");
+  if (std::ranges::any_of(report_.entries, MayConcernFortranCopy)) {
+    report_.hints.emplace_back(
+        "with mpif.h or the module mpi, the compiler passes an array section or an expression as a "
+        "copy "
+        "that is gone after the call; give nonblocking calls contiguous variables, or use mpi_f08");
+  }
   const bool fails =
       report_.Count(true) != 0 || (options_.warnings_fail && report_.Count(false) != 0);
   if (status == 0 && fails) status = 1;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/descriptor.h"
+#include "tools/mpiexec/cluster.h"
 #include "tools/mpiexec/plan.h"
 #include "tools/mpiexec/wait_graph.h"
 #include "tools/report/ignore_list.h"
@@ -20,8 +21,16 @@ class Collector {
 
   void AddRanks(int count) { report_.ranks += count; }
 
-  // Returns false if the message is neither a finding nor a wait. Ranks in it count from `first`.
-  bool Take(int rank, int first, const PmiMessage& message);
+  // What a rank's messages count from.
+  struct Origin {
+    int first_rank;
+    std::optional<Cluster::ClockOffset> clock;
+  };
+
+  Symbolizer& symbolizer() { return symbolizer_; }
+
+  // Returns false if the message is neither a finding nor a wait.
+  bool Take(int rank, const Origin& origin, const PmiMessage& message);
 
   // What is not to wait for the final report.
   std::string TakeUrgentText() { return std::exchange(urgent_text_, {}); }
@@ -31,7 +40,7 @@ class Collector {
 
   std::string DescribeWaits();
 
-  void AddValgrindOutput(int rank, const Descriptor& xml, bool reached_finalize);
+  void AddValgrindOutput(int rank, const std::string& xml, bool reached_finalize);
 
   // Writes the report files, and raises `status` if the findings call for it.
   std::string Finish(int& status);

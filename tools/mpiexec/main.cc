@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "base/error.h"
+#include "tools/agent/agent.h"
 #include "tools/common/installation.h"
 #include "tools/mpiexec/supervisor.h"
 
@@ -8,15 +8,12 @@ namespace limpid::tools {
 namespace {
 
 int Main(int argc, char** argv) {
-  const Options options = Options::Parse(std::vector<std::string_view>(argv + 1, argv + argc));
+  const std::vector<std::string_view> arguments(argv + 1, argv + argc);
+  if (!arguments.empty() && arguments[0] == "--agent")
+    return RunAgent(std::span(arguments).subspan(1));
+  const Options options = Options::Parse(arguments);
   if (!options.text_to_print.empty()) return WriteAll(STDOUT_FILENO, options.text_to_print) ? 0 : 1;
-  try {
-    const Plan plan(options);
-    return Supervisor(options, plan).Run();
-  } catch (const CannotRun& refusal) {
-    PrintDiagnostic(Cat(ToolName(), ": ", refusal.cause, "\n"));
-    return refusal.status;
-  }
+  return Supervisor(options).Run();
 }
 
 }  // namespace

@@ -1,9 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
-
-#include "base/descriptor.h"
 
 namespace limpid::tools {
 
@@ -14,12 +13,18 @@ class OutputSink {
 
   // Starts a new line first if another writer has left one unfinished.
   void Write(const void* writer, std::string_view text);
+  // From now on, this is called now and then while a slow reader holds a write up.
+  void WhileBlocked(std::function<void()> action) { while_blocked_ = std::move(action); }
 
   bool is_terminal() const;
+  bool IsMidLine(const void* writer) const { return unfinished_ == writer; }
   int error() const { return error_; }  // The errno of the first write that failed, or 0.
 
  private:
+  bool WritePatiently(std::string_view text) const;
+
   const int descriptor_;
+  std::function<void()> while_blocked_;
   const void* unfinished_ = nullptr;
   int error_ = 0;
 };
@@ -29,23 +34,23 @@ class LineForwarder {
  public:
   static constexpr size_t kMaxLine = 16 << 20;
 
-  LineForwarder(Descriptor pipe, OutputSink& sink) : pipe_(std::move(pipe)), sink_(sink) {}
+  // Each line gets `tag` in front. Unless `copy` is empty, that file is made, and gets the output
+  // too.
+  LineForwarder(OutputSink& sink, std::string tag, std::string copy);
 
-  int descriptor() const { return pipe_.get(); }  // Negative after the end.
-
-  // Reads once, without waiting. Returns whether there may be more.
-  bool Forward();
-
-  // Forwards what the pipe holds now, at most.
-  void Drain();
+  // Throws a Failure if the copy cannot be written.
+  void Add(std::string_view text);
 
   // An unfinished line may be a prompt.
   bool has_partial_line() const { return !partial_.empty(); }
   void FlushPartialLine();
 
  private:
-  Descriptor pipe_;
+  void WriteCopy(int flags, std::string_view text) const;
+
   OutputSink& sink_;
+  const std::string tag_;
+  const std::string copy_;
   std::string partial_;
 };
 

@@ -1,8 +1,6 @@
 #include "tools/mpiexec/pmi_server.h"
 
-#include <sys/socket.h>
-
-#include <array>
+#include <algorithm>
 #include <cerrno>
 
 #include "base/error.h"
@@ -11,12 +9,13 @@
 
 namespace limpid::tools {
 
-int PmiServer::AddJob(int ranks, bool is_spawned) {
-  const auto first = static_cast<int>(clients_.size());
-  Job& job = jobs_.emplace_back(Job{first, ranks, is_spawned, "limpid-" + Hex(RandomNumber())});
-  job.store[std::string(process_mapping::kKey)] = process_mapping::Encode(std::vector<int>(ranks));
-  for (int i = 0; i < ranks; ++i) clients_.emplace_back().job = &job;
-  return first;
+void PmiServer::AddJob(std::span<const int> hosts, std::span<const int> programs, int slots,
+                       bool is_spawned) {
+  Job& job =
+      jobs_.emplace_back(Job{static_cast<int>(clients_.size()), static_cast<int>(hosts.size()),
+                             slots, is_spawned, "limpid-" + Hex(RandomNumber())});
+  job.store[std::string(process_mapping::kKey)] = process_mapping::Encode(hosts);
+  for (const int program : programs) clients_.push_back({&job, "", program});
 }
 
 void PmiServer::NoteExit(int rank) {
@@ -25,26 +24,12 @@ void PmiServer::NoteExit(int rank) {
   OpenBarrierIfFull(*clients_[rank].job);
 }
 
-void PmiServer::Connect(int rank, int program_number, Descriptor socket) {
-  clients_[rank].socket = std::move(socket);
-  clients_[rank].program_number = program_number;
-}
-
-bool PmiServer::Serve(int rank) {
-  Client& client = clients_[rank];
-  if (!client.socket.is_open()) return false;
-  std::array<char, 64 << 10> block;
-  const ssize_t length = recv(client.socket.get(), block.data(), block.size(), MSG_DONTWAIT);
-  if (length < 0 && (errno == EAGAIN || errno == EINTR)) return false;
-  if (length <= 0) {
-    client.socket.Close();
-    return false;
+void PmiServer::Receive(int rank, std::string_view text) {
+  std::string& received = clients_[rank].received += text;
+  while (const std::optional<PmiMessage> request = PmiMessage::Take(received)) {
+    if (const std::string answer = Answer(rank, *request); !answer.empty())
+      sender_(rank, answer + "\n");
   }
-  client.received.append(block.data(), length);
-  while (const std::optional<PmiMessage> request = PmiMessage::Take(client.received)) {
-    if (const std::string answer = Answer(rank, *request); !answer.empty()) Reply(client, answer);
-  }
-  return true;
 }
 
 std::string PmiServer::Answer(int rank, const PmiMessage& request) {
@@ -63,7 +48,8 @@ std::string PmiServer::Answer(int rank, const PmiMessage& request) {
   if (command == "get_maxes") return "cmd=maxes kvsname_max=256 keylen_max=64 vallen_max=1024";
   if (command == "get_my_kvsname") return "cmd=my_kvsname kvsname=" + job.name;
   if (command == "get_appnum") return Cat("cmd=appnum appnum=", client.program_number);
-  if (command == "get_universe_size") return Cat("cmd=universe_size size=", job.size);
+  if (command == "get_universe_size")
+    return Cat("cmd=universe_size size=", std::max(job.size, job.slots));
   if (command == "put") {
     job.store[std::string(request.Field("key"))] = request.Field("value");
     return "cmd=put_result rc=0";
@@ -105,12 +91,7 @@ void PmiServer::OpenBarrierIfFull(Job& job) {
   if (job.in_barrier == 0 || job.in_barrier + job.departed < job.size) return;
   job.in_barrier = 0;
   for (int rank = job.first; rank < job.first + job.size; ++rank)
-    Reply(clients_[rank], "cmd=barrier_out");
-}
-
-// If the rank is gone, its exit tells the story.
-void PmiServer::Reply(const Client& client, const std::string& line) {
-  send(client.socket.get(), (line + "\n").c_str(), line.size() + 1, MSG_NOSIGNAL | MSG_DONTWAIT);
+    sender_(rank, "cmd=barrier_out\n");
 }
 
 }  // namespace limpid::tools

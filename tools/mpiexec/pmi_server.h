@@ -5,10 +5,10 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "base/descriptor.h"
 #include "base/pmi_message.h"
 
 namespace limpid::tools {
@@ -27,22 +27,21 @@ class PmiServer {
   // which may be empty.
   using Extension = std::function<std::optional<std::string>(int rank, const PmiMessage&)>;
 
-  explicit PmiServer(Extension extension) : extension_(std::move(extension)) {}
+  using Sender = std::function<void(int rank, std::string_view line)>;
 
-  // The ranks of all jobs are numbered through, and other methods take those numbers. Returns the
-  // first of the new job's. A spawned job is known to use MPI.
-  int AddJob(int ranks, bool is_spawned);
+  PmiServer(Extension extension, Sender sender)
+      : extension_(std::move(extension)), sender_(std::move(sender)) {}
+
+  // The ranks of all jobs are numbered through, and other methods take those numbers. The lists are
+  // by rank. A spawned job is known to use MPI.
+  void AddJob(std::span<const int> hosts, std::span<const int> programs, int slots,
+              bool is_spawned);
   int FirstOfJob(int rank) const { return clients_[rank].job->first; }
 
-  void Connect(int rank, int program_number, Descriptor socket);
+  // Answers what `rank` has sent. Throws a Failure if that breaks the protocol.
+  void Receive(int rank, std::string_view text);
   // A rank that has ended after MPI_Finalize holds up no barrier.
   void NoteExit(int rank);
-
-  int descriptor(int rank) const { return clients_[rank].socket.get(); }  // Negative after the end.
-
-  // Answers what `rank` has sent, without waiting. Throws a Failure if that breaks the protocol.
-  // Returns whether there may be more.
-  bool Serve(int rank);
 
   Stage stage(int rank) const { return clients_[rank].stage; }
   bool IsInMpiJob(int rank) const { return clients_[rank].job->uses_mpi; }
@@ -52,6 +51,7 @@ class PmiServer {
   struct Job {
     int first;
     int size;
+    int slots;
     bool uses_mpi;
     std::string name;
     std::map<std::string, std::string, std::less<>> store = {};
@@ -61,7 +61,6 @@ class PmiServer {
 
   struct Client {
     Job* job = nullptr;
-    Descriptor socket;
     std::string received;
     int program_number = 0;
     Stage stage = Stage::kStarted;
@@ -71,11 +70,11 @@ class PmiServer {
   std::string Answer(int rank, const PmiMessage& request);
   std::string AnswerAboutNames(const PmiMessage& request);
   void OpenBarrierIfFull(Job& job);
-  static void Reply(const Client& client, const std::string& line);
 
   std::deque<Job> jobs_;
   std::deque<Client> clients_;
-  Extension extension_;
+  const Extension extension_;
+  const Sender sender_;
   std::map<std::string, std::string, std::less<>> names_;
   std::optional<Abort> first_abort_;
 };

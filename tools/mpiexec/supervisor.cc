@@ -1,215 +1,313 @@
 #include "tools/mpiexec/supervisor.h"
 
-#include <poll.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
+#include <array>
 #include <cstring>
+#include <filesystem>
 
 #include "base/clock.h"
+#include "base/crash.h"
 #include "base/error.h"
 #include "base/job.h"
-#include "base/launch_protocol.h"
 #include "tools/common/installation.h"
+#include "tools/common/words.h"
 
 namespace limpid::tools {
 namespace {
 
+using Kind = Frame::Kind;
+
 constexpr int64_t kGraceAfterFailure = 200 * kMillisecond;  // For the others' last words.
 constexpr int64_t kGraceForLeftovers = 2 * kSecond;         // Such as a `tee` that a rank started.
-constexpr int64_t kGraceBeforeKill = 3 * kSecond;
 constexpr int64_t kDeadlockSearchInterval = 100 * kMillisecond;
 constexpr int kPromptMilliseconds = 100;
+constexpr int kTimedOut = 124;  // As timeout(1) has it.
 
-std::string SignalName(int signal) {
-  const char* name = sigabbrev_np(signal);
-  return name == nullptr ? Cat("signal ", signal) : Cat("SIG", name, " (", strsignal(signal), ")");
+Allocation AllocationFor(const Options& options) {
+  Environment environment;
+  // The parent of such a job listens on this host alone.
+  if (options.is_spawned) environment.UnsetAll("");
+  return Allocation(environment);
 }
 
 }  // namespace
 
-Supervisor::Supervisor(const Options& options, const Plan& plan)
+Supervisor::Supervisor(const Options& options)
     : options_(options),
-      plan_(plan),
-      collector_(options, plan),
-      pmi_([this](int rank, const PmiMessage& message) { return TakeExtension(rank, message); }),
+      parameters_(options.parameters),
+      allocation_(AllocationFor(options)),
+      placer_(options, allocation_),
+      plan_(options, parameters_, placer_.has_other_hosts()),
+      collector_(options, plan_),
+      cluster_({options, allocation_, parameters_, parenthood_},
+               parameters_.Size(Parameter::kNetworkTimeout), *this),
+      pmi_([this](int rank, const PmiMessage& message) { return TakeExtension(rank, message); },
+           [this](int rank, std::string_view line) {
+             cluster_.Send(ranks_[rank].agent, Kind::kPmi, rank, line);
+           }),
       output_(STDOUT_FILENO),
-      errors_(STDERR_FILENO) {}
+      errors_(STDERR_FILENO),
+      started_(Now()) {}
 
 int Supervisor::Run() {
-  StartRanks(plan_);
-  Reap();
-  while (has_children_) {
-    CheckProgress();
+  const std::vector<Placer::Place> places = placer_.PlaceJob(options_.programs);
+  for (const Host& host : options_.shows_allocation ? placer_.hosts() : HostList())
+    Say(Cat("host ", host.name, " has ", Plural(host.slots, "slot")));
+  if (!options_.output_directory.empty())
+    std::filesystem::create_directories(options_.output_directory);
+  StartJob(plan_, places);
+  while (!cluster_.is_over()) {
     HandleEvents();
-    if (ending_ != Ending::kNo && Now() >= deadline_) Escalate();
+    CheckProgress();
   }
-  for (Rank& rank : ranks_) {
-    for (LineForwarder* stream : {&rank.output, &rank.errors}) {
-      stream->Drain();
-      stream->FlushPartialLine();
-    }
+  EndChildren();
+  for (int number = 0; number < std::ssize(ranks_); ++number) {
+    Rank& rank = ranks_[number];
+    rank.output.FlushPartialLine();
+    rank.errors.FlushPartialLine();
+    if (!rank.xml.empty())
+      collector_.AddValgrindOutput(number, rank.xml,
+                                   pmi_.stage(number) == PmiServer::Stage::kFinalized);
   }
   CheckProgress();
-  for (int rank = 0; rank < std::ssize(ranks_); ++rank) {
-    if (!ranks_[rank].xml.is_open()) continue;
-    collector_.AddValgrindOutput(rank, ranks_[rank].xml,
-                                 pmi_.stage(rank) == PmiServer::Stage::kFinalized);
-  }
+  if (options_.memcheck && !status_ && !pmi_.IsInMpiJob(0))
+    Say("warning: no rank has started Limpid; if the program loads another MPI late, name that "
+        "with --abi");
   int status = status_.value_or(0);
   errors_.Write(this, collector_.Finish(status));
   return status;
 }
 
-std::optional<std::string> Supervisor::TakeExtension(int rank, const PmiMessage& message) {
-  if (message.command() == SpawnRequest::kCommand) return Spawn(message);
-  if (collector_.Take(rank, pmi_.FirstOfJob(rank), message)) return "";
-  return std::nullopt;
+void Supervisor::StartJob(const Plan& plan, const std::vector<Placer::Place>& places) {
+  const auto first = static_cast<int>(ranks_.size());
+  std::map<int, std::vector<Order::Rank>> ranks_by_agent;
+  std::vector<int> agents;
+  std::vector<int> programs;
+  try {
+    for (const auto& [host, program] : places) {
+      const auto rank = static_cast<int>(agents.size());
+      const int number = first + rank;
+      if (options_.shows_map)
+        Say(Cat("rank ", number, " runs ", plan.order.programs[program].command[0], " on host ",
+                host));
+      ranks_.push_back({cluster_.AgentOn(host), ForwarderFor(number, "stdout", output_),
+                        ForwarderFor(number, "stderr", errors_)});
+      agents.push_back(ranks_.back().agent);
+      programs.push_back(program);
+      ranks_by_agent[agents.back()].push_back({rank, program});
+    }
+  } catch (const Failure& failure) {
+    NoteFailure(1, Cat("rank ", ranks_.size(), " cannot start on host ", places[agents.size()].host,
+                       ": ", failure.what()));
+    EndJob(0);
+    return;
+  }
+  int slots = 0;
+  for (const Host& host : placer_.hosts()) slots += host.slots;
+  pmi_.AddJob(agents, programs, slots, !plan.order.takes_input);
+  collector_.AddRanks(static_cast<int>(places.size()));
+  running_ += static_cast<int>(places.size());
+  Order order = plan.order;
+  order.job_size = static_cast<int>(places.size());
+  order.first_number = first;
+  for (auto& [agent, ranks] : ranks_by_agent) {
+    order.ranks = std::move(ranks);
+    cluster_.Start(agent, order);
+  }
+  if (!cluster_.has_distant_agents()) return;
+  for (OutputSink* sink : {&output_, &errors_})
+    sink->WhileBlocked([this] { cluster_.KeepAlive(); });
+}
+
+LineForwarder Supervisor::ForwarderFor(int rank, const char* stream, OutputSink& sink) const {
+  const std::string& directory = options_.output_directory;
+  return {sink, options_.tags_output ? Cat("[", rank, "]<", stream, ">: ") : "",
+          directory.empty() ? "" : Cat(directory, "/rank.", rank, ".", stream)};
 }
 
 std::string Supervisor::Spawn(const PmiMessage& request) {
-  std::string refusal = "the job is ending";
   try {
-    if (ending_ == Ending::kNo) {
-      StartRanks(Plan(options_.Spawning(SpawnRequest::Decode(request)), &plan_));
-      return Cat("cmd=", SpawnRequest::kAnswer, " rc=0");
-    }
+    if (is_ending_) Fail("the job is ending");
+    const Options options = options_.Spawning(SpawnRequest::Decode(request));
+    const std::vector<Placer::Place> places = placer_.PlaceJob(options.programs);
+    StartJob(Plan(options, parameters_, placer_.has_other_hosts(), &plan_), places);
+    return Cat("cmd=", SpawnRequest::kAnswer, " rc=0");
   } catch (const Failure& failure) {
-    refusal = failure.what();
-  } catch (const CannotRun& cannot) {
-    refusal = cannot.cause;
+    return Cat("cmd=", SpawnRequest::kAnswer, " rc=1 msg=", PercentEncoded(failure.what()));
   }
-  return Cat("cmd=", SpawnRequest::kAnswer, " rc=1 msg=", PercentEncoded(refusal));
 }
 
-void Supervisor::StartRanks(const Plan& plan) {
-  try {
-    const JobSetup job(
-        plan.ranks, pmi_.AddJob(plan.ranks, plan.entries[0].environment.Has(launch::kParentPort)));
-    collector_.AddRanks(plan.ranks);
-    for (size_t program = 0; program < plan.entries.size(); ++program) {
-      for (int i = 0; i < plan.entries[program].ranks; ++i, ++running_) {
-        const auto number = static_cast<int>(ranks_.size());
-        RankProcess process = spawner_.Spawn(plan.entries[program], number - job.first_number, job);
-        pmi_.Connect(number, static_cast<int>(program), std::move(process.pmi));
-        ranks_.push_back({process.pid,
-                          {std::move(process.output), output_},
-                          {std::move(process.errors), errors_},
-                          std::move(process.xml)});
-      }
-    }
-  } catch (const Failure& failure) {
-    NoteFailure(1, failure.what());
-    EndJob(0);
-  }
+std::string Supervisor::Describe(int rank) const {
+  return Cat("rank ", rank, " on host ", cluster_.HostOf(ranks_[rank].agent));
 }
 
 void Supervisor::HandleEvents() {
-  std::vector<pollfd> watched;
-  for (int rank = 0; rank < std::ssize(ranks_); ++rank) {
-    watched.push_back({ranks_[rank].output.descriptor(), POLLIN, 0});
-    watched.push_back({ranks_[rank].errors.descriptor(), POLLIN, 0});
-    watched.push_back({pmi_.descriptor(rank), POLLIN, 0});
-  }
-  watched.push_back({spawner_.signal_descriptor(), POLLIN, 0});
-  if (poll(watched.data(), watched.size(), Timeout()) == 0 && MayShowPrompt()) {
+  // In the background, reading from the terminal would stop this process.
+  const bool may_read =
+      wants_input_ && (isatty(STDIN_FILENO) == 0 || tcgetpgrp(STDIN_FILENO) == getpgrp());
+  std::array<pollfd, 2> own{
+      {{parenthood_.signal_descriptor(), POLLIN, 0}, {may_read ? STDIN_FILENO : -1, POLLIN, 0}}};
+  const int timeout = MayShowPrompt() || options_.timeout != 0 ? kPromptMilliseconds : -1;
+  if (!cluster_.Wait(own, timeout) && MayShowPrompt()) {
     ranks_[0].output.FlushPartialLine();
     ranks_[0].errors.FlushPartialLine();
   }
-  auto event = watched.begin();
-  for (int rank = 0; event + 1 != watched.end(); ++rank) {  // A spawn adds ranks on the way.
-    if (event++->revents != 0) ranks_[rank].output.Forward();
-    if (event++->revents != 0) ranks_[rank].errors.Forward();
-    if (event++->revents != 0) Serve(rank);
-  }
-  if (event->revents != 0) HandleSignals();
+  if (own[0].revents != 0) HandleSignals();
+  if (own[1].revents != 0) ForwardInput();
 }
 
 // In a file, a whole line matters more than a timely one.
 bool Supervisor::MayShowPrompt() const {
   return !ranks_.empty() &&
          (ranks_[0].output.has_partial_line() || ranks_[0].errors.has_partial_line()) &&
-         (plan_.ranks == 1 || output_.is_terminal());
+         (ranks_.size() == 1 || output_.is_terminal());
 }
 
-int Supervisor::Timeout() const {
-  if (MayShowPrompt()) return kPromptMilliseconds;
-  if (ending_ == Ending::kNo) return -1;
-  return static_cast<int>(std::max<int64_t>(0, (deadline_ - Now()) / kMillisecond + 1));
-}
-
-bool Supervisor::Serve(int rank) {
-  bool has_more = false;
-  try {
-    has_more = pmi_.Serve(rank);
-  } catch (const Failure& failure) {
-    NoteFailure(1, Cat("rank ", rank, " failed: ", failure.what()));
-    EndJob(0);
-  }
-  if (const auto& abort = pmi_.first_abort()) {
-    NoteFailure(ExitStatusFor(abort->code), "");  // The rank has said why.
-    EndJob(kGraceAfterFailure);
-  }
-  errors_.Write(this, collector_.TakeUrgentText());
-  return has_more;
+void Supervisor::ForwardInput() {
+  std::array<char, 64 << 10> block;
+  const ssize_t length = read(STDIN_FILENO, block.data(), block.size());
+  if (length < 0 && (errno == EAGAIN || errno == EINTR)) return;
+  wants_input_ = false;
+  cluster_.Send(ranks_[0].agent, Kind::kInput, 0,
+                {block.data(), static_cast<size_t>(std::max<ssize_t>(length, 0))});
 }
 
 void Supervisor::HandleSignals() {
-  while (const int signal = spawner_.TakeSignal()) {
+  while (const int signal = parenthood_.TakeSignal()) {
     if (signal == SIGUSR1 || signal == SIGUSR2) {
-      for (const Rank& rank : ranks_) {
-        if (rank.pid != 0) kill(rank.pid, signal);
-      }
+      cluster_.SendToAll(Kind::kSignal, signal);
     } else if (signal == SIGQUIT) {
       errors_.Write(this, collector_.DescribeWaits());
+    } else if (signal == SIGTSTP) {
+      cluster_.SendToAll(Kind::kSuspend, 0);
+      raise(SIGSTOP);
     } else if (signal != SIGCHLD && signal != SIGPIPE) {
       NoteFailure(128 + signal, Cat("ending the job on ", SignalName(signal)));
+      if (std::exchange(interrupted_, true)) cluster_.End({});  // The user has lost patience.
       EndJob(0);
-      if (std::exchange(interrupted_, true)) deadline_ = 0;  // The user has lost patience.
     }
   }
   Reap();
 }
 
-void Supervisor::Reap() {
+// Returns whether any child is left.
+bool Supervisor::Reap() {
   int wait_status = 0;
   pid_t pid = 0;
-  while ((pid = waitpid(-1, &wait_status, WNOHANG)) > 0) {
-    const auto rank = std::ranges::find(ranks_, pid, &Rank::pid);
-    if (rank != ranks_.end()) OnExit(static_cast<int>(rank - ranks_.begin()), wait_status);
-  }
-  has_children_ = pid == 0;
+  while ((pid = waitpid(-1, &wait_status, WNOHANG)) > 0) cluster_.OnChildExit(pid, wait_status);
+  return pid == 0;
 }
 
-void Supervisor::OnExit(int rank, int wait_status) {
-  ranks_[rank].pid = 0;
-  --running_;
-  ranks_[rank].output.Drain();
-  ranks_[rank].errors.Drain();
-  while (Serve(rank)) {
+// Remote shells end by themselves in a moment. The ranks of an agent that was killed do not.
+void Supervisor::EndChildren() {
+  for (const int64_t deadline = Now() + (status_ ? kSecond : 5 * kSecond); Reap();) {
+    for (const pid_t pid : Now() > deadline ? Descendants() : std::vector<pid_t>())
+      kill(pid, SIGKILL);
+    pollfd signals{parenthood_.signal_descriptor(), POLLIN, 0};
+    poll(&signals, 1, kPromptMilliseconds);
+    parenthood_.TakeSignal();
   }
-  pmi_.NoteExit(rank);
-  const PmiServer::Stage stage = pmi_.stage(rank);
-  if (WIFSIGNALED(wait_status)) {
-    const int signal = WTERMSIG(wait_status);
-    NoteFailure(128 + signal, Cat("rank ", rank, " was killed by ", SignalName(signal)));
-  } else if (WEXITSTATUS(wait_status) != 0) {
-    NoteFailure(WEXITSTATUS(wait_status),
-                Cat("rank ", rank, " exited with status ", WEXITSTATUS(wait_status)));
-  } else if (stage == PmiServer::Stage::kInitialized) {
-    NoteFailure(1, Cat("rank ", rank, " exited without calling MPI_Finalize"));
+}
+
+void Supervisor::OnFrame(int agent, const Frame& frame) {
+  if (frame.kind == Kind::kTaken) {
+    wants_input_ = true;
+  } else if (frame.kind == Kind::kNote) {
+    Say(frame.text);
+  } else if (frame.kind == Kind::kFailure) {
+    NoteFailure(static_cast<int>(frame.number),
+                Cat("on host ", cluster_.HostOf(agent), ", ", frame.text));
+    EndJob(0);
+  } else if (frame.number < 0 || frame.number >= std::ssize(ranks_) ||
+             ranks_[frame.number].agent != agent) {
+    Fail("it spoke for rank ", frame.number);
   } else {
-    if (stage == PmiServer::Stage::kStarted) left_before_init_.push_back(rank);
+    try {
+      OnRankFrame(static_cast<int>(frame.number), frame);
+    } catch (const Failure& failure) {
+      NoteFailure(1, Cat(Describe(static_cast<int>(frame.number)), " failed: ", failure.what()));
+      EndJob(0);
+    }
+  }
+}
+
+void Supervisor::OnRankFrame(int number, const Frame& frame) {
+  Rank& rank = ranks_[number];
+  if (frame.kind == Kind::kOutput || frame.kind == Kind::kErrors) {
+    if (frame.kind == Kind::kErrors && pmi_.stage(number) == PmiServer::Stage::kStarted &&
+        rank.is_running && rank.last_words.TakeLoaderError(frame.text)) {
+      return;
+    }
+    LineForwarder& stream = frame.kind == Kind::kOutput ? rank.output : rank.errors;
+    stream.Add(frame.text);
+    if (frame.text.empty()) stream.FlushPartialLine();
+  } else if (frame.kind == Kind::kXml) {
+    rank.xml += frame.text;
+  } else if (frame.kind == Kind::kExit) {
+    OnExit(number, static_cast<int>(ParseInteger(frame.text).value_or(0)));
+  } else {
+    if (plan_.order.is_debug && frame.text.starts_with("cmd=init ") &&
+        frame.text.find(" client=limpid") == std::string::npos)
+      Fail(
+          "it has loaded another MPI, so nothing would be checked; name that with --abi, or if it "
+          "is linked statically, link it again");
+    pmi_.Receive(number, frame.text);
+    if (const auto& abort = pmi_.first_abort()) {
+      NoteFailure(ExitStatusFor(abort->code), "");  // The rank has said why.
+      EndJob(kGraceAfterFailure);
+    }
+    errors_.Write(this, collector_.TakeUrgentText());
+  }
+}
+
+std::optional<std::string> Supervisor::TakeExtension(int rank, const PmiMessage& message) {
+  if (message.command() == SpawnRequest::kCommand) return Spawn(message);
+  LastWords& last_words = ranks_[rank].last_words;
+  if (last_words.Take(message, collector_.symbolizer())) {
+    // A script around the rank may go on, and hide its end.
+    const Verdict verdict = last_words.stated().value();
+    NoteFailure(verdict.status, Cat(Describe(rank), " ", verdict.text));
+    if (pmi_.stage(rank) != PmiServer::Stage::kFinalized) EndJob(kGraceAfterFailure);
+    return "";
+  }
+  if (collector_.Take(rank, {pmi_.FirstOfJob(rank), cluster_.ClockOf(ranks_[rank].agent)}, message))
+    return "";
+  return std::nullopt;
+}
+
+void Supervisor::OnExit(int number, int wait_status) {
+  Rank& rank = ranks_[number];
+  rank.is_running = false;
+  --running_;
+  pmi_.NoteExit(number);
+  const PmiServer::Stage stage = pmi_.stage(number);
+  const std::optional<Verdict> verdict = rank.last_words.Judge(wait_status, stage);
+  if (!verdict) {
+    rank.errors.Add(rank.last_words.loader_error());
+    if (stage == PmiServer::Stage::kStarted) left_before_init_.push_back(number);
     return;
   }
+  NoteFailure(verdict->status, Cat(Describe(number), " ", verdict->text));
   // After MPI_Finalize nobody waits for it, and the others may still have reports to print.
   if (stage != PmiServer::Stage::kFinalized) EndJob(kGraceAfterFailure);
 }
 
+void Supervisor::OnLoss(int agent, const std::string& message) {
+  std::set<int> stranded;
+  for (int number = 0; number < std::ssize(ranks_); ++number) {
+    if (ranks_[number].agent == agent && ranks_[number].is_running) stranded.insert(number);
+  }
+  NoteFailure(1, stranded.empty() ? message : Cat(DescribeRanks(stranded), ": ", message));
+  EndJob(0);
+}
+
 void Supervisor::CheckProgress() {
-  if (ending_ == Ending::kNo && Now() - last_deadlock_search_ > kDeadlockSearchInterval) {
+  if (!is_ending_ && Now() - last_deadlock_search_ > kDeadlockSearchInterval) {
     last_deadlock_search_ = Now();
     if (collector_.FindDeadlock()) {
       errors_.Write(this, collector_.TakeUrgentText());
@@ -217,11 +315,19 @@ void Supervisor::CheckProgress() {
       EndJob(0);
     }
   }
+  if (!is_ending_ && options_.timeout != 0 && Now() - started_ > options_.timeout * kSecond) {
+    if (plan_.order.is_debug) errors_.Write(this, collector_.DescribeWaits());
+    NoteFailure(kTimedOut,
+                Cat("ending the job, which has run for the ", options_.timeout, " s of --timeout"));
+    EndJob(0);
+  }
   for (const int rank : left_before_init_) {
     if (!pmi_.IsInMpiJob(rank)) continue;
-    NoteFailure(
-        1, Cat("rank ", rank, " exited without calling MPI_Init, where the others wait for it"));
+    NoteFailure(1, Cat(Describe(rank),
+                       " exited without calling MPI_Init, where the others wait for it; all ranks "
+                       "must call it"));
     EndJob(0);
+    break;
   }
   for (const int error : {output_.error(), errors_.error()}) {
     if (error == EPIPE) NoteFailure(128 + SIGPIPE, "");
@@ -233,28 +339,21 @@ void Supervisor::CheckProgress() {
   if (running_ == 0) EndJob(kGraceForLeftovers);
 }
 
-void Supervisor::Escalate() {
-  const bool first = std::exchange(ending_, Ending::kTerminated) == Ending::kGrace;
-  // On SIGTERM each Valgrind prints a stack and its leaks, which would bury the actual failure.
-  const bool gently = first && (interrupted_ || !plan_.uses_memcheck);
-  const auto& abort = pmi_.first_abort();
-  const pid_t spared = first && abort ? ranks_[abort->rank].pid : 0;  // It is on its way out.
-  for (const pid_t pid : Descendants()) {
-    if (pid != spared) kill(pid, gently ? SIGTERM : SIGKILL);
-  }
-  deadline_ = Now() + (first ? kGraceBeforeKill : kGraceAfterFailure);
+void Supervisor::Say(const std::string& message) {
+  errors_.Write(this, Cat(ToolName(), ": ", message, "\n"));
 }
 
 void Supervisor::NoteFailure(int status, const std::string& message) {
   if (status_) return;
   status_ = status;
-  if (!message.empty()) errors_.Write(this, Cat(ToolName(), ": ", message, "\n"));
+  if (!message.empty()) Say(message);
 }
 
 void Supervisor::EndJob(int64_t grace) {
-  if (ending_ != Ending::kNo) return;
-  ending_ = Ending::kGrace;
-  deadline_ = Now() + grace;
+  if (std::exchange(is_ending_, true)) return;
+  const auto& abort = pmi_.first_abort();
+  // On SIGTERM each Valgrind prints a stack and its leaks, which would bury the actual failure.
+  cluster_.End({grace, interrupted_ || !plan_.order.uses_valgrind, abort ? abort->rank : -1});
 }
 
 }  // namespace limpid::tools

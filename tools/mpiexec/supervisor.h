@@ -1,68 +1,80 @@
 #pragma once
 
-#include <cstdint>
 #include <deque>
 #include <optional>
-#include <string>
 
+#include "tools/mpiexec/cluster.h"
 #include "tools/mpiexec/collector.h"
 #include "tools/mpiexec/output.h"
+#include "tools/mpiexec/placement.h"
 #include "tools/mpiexec/plan.h"
 #include "tools/mpiexec/pmi_server.h"
-#include "tools/mpiexec/processes.h"
+#include "tools/mpiexec/verdict.h"
 
 namespace limpid::tools {
 
 // Runs a job to its end. A failure that could leave the other ranks waiting ends them all.
-class Supervisor {
+class Supervisor final : Cluster::Listener {
  public:
-  Supervisor(const Options& options, const Plan& plan);
+  explicit Supervisor(const Options& options);
 
   // Returns the exit status, once no process of the job is left.
   int Run();
 
  private:
   struct Rank {
-    pid_t pid;  // 0 once it has exited.
+    int agent;
     LineForwarder output;
     LineForwarder errors;
-    Descriptor xml;
+    LastWords last_words = {};
+    std::string xml = {};
+    bool is_running = true;
   };
 
-  enum class Ending : uint8_t { kNo, kGrace, kTerminated };
-
-  void StartRanks(const Plan& plan);
-  std::optional<std::string> TakeExtension(int rank, const PmiMessage& message);
+  void StartJob(const Plan& plan, const std::vector<Placer::Place>& places);
+  LineForwarder ForwarderFor(int rank, const char* stream, OutputSink& sink) const;
   std::string Spawn(const PmiMessage& request);
-  void HandleEvents();
-  int Timeout() const;
-  bool MayShowPrompt() const;
-  bool Serve(int rank);
-  void HandleSignals();
-  void Reap();
-  void OnExit(int rank, int wait_status);
-  void CheckProgress();
-  void Escalate();
+  std::string Describe(int rank) const;
 
+  void HandleEvents();
+  bool MayShowPrompt() const;
+  void ForwardInput();
+  void HandleSignals();
+  bool Reap();
+  void OnFrame(int agent, const Frame& frame) override;
+  void OnRankFrame(int number, const Frame& frame);
+  std::optional<std::string> TakeExtension(int rank, const PmiMessage& message);
+  void OnExit(int number, int wait_status);
+  void OnLoss(int agent, const std::string& message) override;
+  void OnShellWords(const std::string& line) override { Say(line); }
+  void CheckProgress();
+  void EndChildren();
+
+  void Say(const std::string& message);
   // Only the first failure counts.
   void NoteFailure(int status, const std::string& message);
   void EndJob(int64_t grace);
 
   const Options& options_;
-  const Plan& plan_;
+  const Parameters parameters_;
+  const Allocation allocation_;
+  Placer placer_;
+  const Plan plan_;
   Collector collector_;
-  const Spawner spawner_;
+  const Parenthood parenthood_{SIGCHLD, SIGINT,  SIGTERM, SIGHUP, SIGQUIT,
+                               SIGUSR1, SIGUSR2, SIGPIPE, SIGTSTP};
+  Cluster cluster_;
   PmiServer pmi_;
   OutputSink output_;
   OutputSink errors_;
   std::deque<Rank> ranks_;
   int running_ = 0;
-  bool has_children_ = true;
   std::vector<int> left_before_init_;
   std::optional<int> status_;
+  bool wants_input_ = false;
   bool interrupted_ = false;
-  Ending ending_ = Ending::kNo;
-  int64_t deadline_ = 0;
+  bool is_ending_ = false;
+  const int64_t started_;
   int64_t last_deadlock_search_ = 0;
 };
 

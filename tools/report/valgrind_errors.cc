@@ -13,9 +13,9 @@ bool Has(std::string_view text, std::string_view part) {
 bool IsLibraryFrame(const pugi::xml_node& frame) {
   const std::string_view path = frame.child_value("obj");
   const std::string_view name = path.substr(path.rfind('/') + 1);
-  return std::ranges::any_of(
-      std::array{"libmpi_abi.", "vgpreload_", "libc.so", "libm.so", "libstdc++.", "ld-linux"},
-      [&](const char* prefix) { return name.starts_with(prefix); });
+  return std::ranges::any_of(std::array{"libmpi_abi", "libmpi.so.", "vgpreload_", "libc.so",
+                                        "libm.so", "libstdc++.", "ld-linux"},
+                             [&](const char* prefix) { return name.starts_with(prefix); });
 }
 
 bool HasFunction(const pugi::xml_node& stack, std::string_view part) {
@@ -29,7 +29,10 @@ Entry::Step ReadStack(const pugi::xml_node& stack, std::string role, int rank) {
   for (const pugi::xml_node& frame : stack.children("frame")) {
     const std::string_view function = frame.child_value("fn");
     if (IsLibraryFrame(frame)) {
-      if (step.frames.empty()) step.call = function.substr(function.starts_with("PMPI_") ? 1 : 0);
+      // Around the function that has C's name there may be one of Fortran's.
+      const bool is_front_end = function.starts_with("mpi_") || function.starts_with("pmpi_");
+      if (step.frames.empty() && !(is_front_end && step.call.starts_with("MPI_")))
+        step.call = function.substr(function.starts_with("PMPI_") ? 1 : 0);
       continue;
     }
     const std::string_view file = frame.child_value("file");

@@ -1,4 +1,4 @@
-// mpicc and mpicxx: run the compiler with the flags for Limpid.
+// mpicc, mpicxx and mpifort: run the compiler with the flags for Limpid.
 
 #include <unistd.h>
 
@@ -9,6 +9,8 @@
 
 #include "base/build.h"
 #include "base/error.h"
+#include "tools/common/environment.h"
+#include "tools/common/family.h"
 #include "tools/common/installation.h"
 #include "tools/common/words.h"
 
@@ -21,15 +23,50 @@ void Extend(Words& words, const Words& more) {
   words.insert(words.end(), more.begin(), more.end());
 }
 
+struct Language {
+  const char* name;
+  const char* variable;
+  const char* compiler;
+  bool is_fortran = false;
+};
+
+Language ThisLanguage() {
+  const std::string_view tool = ToolName();
+  if (tool.starts_with("mpif")) return {"Fortran", "LIMPID_FC", "gfortran", true};
+  if (tool.ends_with("xx") || tool.ends_with("++")) return {"C++", "LIMPID_CXX", "g++"};
+  return {"C", "LIMPID_CC", "gcc"};
+}
+
+std::string Usage() {
+  const Language language = ThisLanguage();
+  return Cat("usage: ", ToolName(), " [ARGUMENT]...\n\nCompiles and links ", language.name,
+             " programs: runs ", language.compiler, ", or what ", language.variable, " names,\n",
+             R"(with the arguments and with the flags for Limpid.
+
+Options:
+  -show, --showme        print the command instead
+  --showme:WHAT          print the command, compile, link, incdirs, libdirs, libs or version
+  --help, --version      alone: show this text, or the compiler's and Limpid's versions
+)");
+}
+
 Words Compiler() {
-  const bool is_cxx = ToolName().ends_with("xx") || ToolName().ends_with("++");
-  const char* chosen = std::getenv(is_cxx ? "LIMPID_CXX" : "LIMPID_CC");
+  const char* chosen = std::getenv(ThisLanguage().variable);
   const std::vector<std::string_view> words = Split(chosen == nullptr ? "" : chosen, ' ');
-  if (words.empty()) return {is_cxx ? "g++" : "gcc"};
+  if (words.empty()) return {ThisLanguage().compiler};
   return {words.begin(), words.end()};
 }
 
-Words CompileFlags() { return {"-I" + InstallPrefix() + "/include"}; }
+Words CompileFlags() {
+  Words flags{"-I" + InstallPrefix() + "/include"};
+  // With mpif.h, buffers of different types are mismatched arguments.
+  if (ThisLanguage().is_fortran) flags.emplace_back("-fallow-argument-mismatch");
+  return flags;
+}
+
+Words Libraries() {
+  return ThisLanguage().is_fortran ? Words{"mpi_abi_fortran", "mpi_abi"} : Words{"mpi_abi"};
+}
 
 // RUNPATH, unlike RPATH, lets mpiexec choose the other build through LD_LIBRARY_PATH.
 Words LinkFlags() {
@@ -40,7 +77,8 @@ Words LinkFlags() {
   } else {
     Extend(flags, {"-Xlinker", "-rpath", "-Xlinker", lib});
   }
-  Extend(flags, {"-Wl,--enable-new-dtags", "-lmpi_abi"});
+  flags.emplace_back("-Wl,--enable-new-dtags");
+  for (const std::string& library : Libraries()) flags.push_back("-l" + library);
   return flags;
 }
 
@@ -77,7 +115,7 @@ Words Answer(std::string_view question, const Words& arguments) {
   if (question == "link") return LinkFlags();
   if (question == "incdirs") return {InstallPrefix() + "/include"};
   if (question == "libdirs") return {InstallPrefix() + "/lib"};
-  if (question == "libs") return {"mpi_abi"};
+  if (question == "libs") return Libraries();
   if (question == "version") return {"Limpid", std::string(kVersion)};
   Fail("--showme takes command, compile, link, incdirs, libdirs, libs or version, not '", question,
        "'");
@@ -93,10 +131,17 @@ int Main(int argc, char** argv) {
       arguments.emplace_back(argument);
     }
   }
+  if (arguments == Words{"--help"} && !question) return WriteAll(STDOUT_FILENO, Usage()) ? 0 : 1;
+  if (arguments == Words{"--version"} && !question) {
+    // Build systems identify the compiler by the first line.
+    const std::string theirs = OutputOf(Command(arguments, false), Environment().Entries());
+    return WriteAll(STDOUT_FILENO, Cat(theirs, ToolName(), " (Limpid) ", kVersion, "\n")) ? 0 : 1;
+  }
   if (question) return std::puts(ShellLine(Answer(*question, arguments)).c_str()) < 0 ? 1 : 0;
   const Words command = Command(arguments, false);
   execvp(command[0].c_str(), ExecArray(command).data());
-  FailWithErrno(Cat("run the compiler ", command[0], " (LIMPID_CC and LIMPID_CXX name another)"));
+  FailWithErrno(
+      Cat("run the compiler ", command[0], " (", ThisLanguage().variable, " names another)"));
 }
 
 }  // namespace

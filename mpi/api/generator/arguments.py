@@ -66,7 +66,7 @@ def _output(parameter: Parameter) -> tuple[str, str]:
         return "char*" if parameter.kind == "string" else f"{kind.c_type}*", name
     if parameter.kind == "string":
         return "char*", "&" + _call("Out", name)
-    if parameter.kind == "pointer":
+    if parameter.kind in ("pointer", "attribute"):
         return "void*&", f'arg::Out(static_cast<void**>({name}), "{name}")'
     # A status that the user fills in by parts is partly undefined.
     reference = _call("Out" if is_out or parameter.kind == "status" else "InOut", name)

@@ -115,7 +115,10 @@ def entry_points(includes: list[str], functions: list[Function]) -> str:
             lines.append(f"__attribute__(({exported})) {c_prototype(function, large, 'P')} {{")
             lines += [f"  {line}" for line in _entry_body(function, large)]
             alias = f'{exported}, weak, alias("P{c_name(function, large)}")'
-            lines += ["}", f"{c_prototype(function, large, '')} __attribute__(({alias}));"]
+            lines.append("}")
+            # Front ends have MPI_ and PMPI_ names of their own, and reach these by a third.
+            for prefix in ("", "limpid_"):
+                lines.append(f"{c_prototype(function, large, prefix)} __attribute__(({alias}));")
     return "\n".join([*lines, "}"])
 
 

@@ -42,6 +42,14 @@ KINDS = {
     "source": Kind("int", check="Source", needs="comm"),
     "root": Kind("int", check="Root", needs="comm"),
     "target": Kind("int", check="Peer", needs="win"),
+    "view_start": Kind("MPI_Offset"),
+    # To the library these are plain integers. Front ends translate them.
+    **dict.fromkeys(
+        """amode any_tag assertions capacity combiner comparison distribution distribution_argument
+        error_code index lock_type order split_type thread_level tool_binding tool_scope topology
+        typeclass var_class verbosity weight whence""".split(),
+        Kind("int"),
+    ),
     # These widen in the _c form.
     "count": Kind("int", "MPI_Count", "MPI_Count", "ElementCount"),
     "number": Kind("int", "MPI_Count", "MPI_Count"),
@@ -68,6 +76,9 @@ KINDS = {
     "const_choice": _pointer("const void*"),
     "choice": _pointer("void*"),
     "opaque": _pointer("void*"),
+    "attribute": _pointer("void*"),  # in Fortran these two are integers
+    "state": _pointer("void*"),
+    "fortran_logical": _pointer("void*"),
     "pointer": _pointer("void*"),  # an output that receives an address
     "status": Kind("MPI_Status"),
     "f08_status": Kind("MPI_F08_status"),
@@ -118,7 +129,11 @@ def c_declaration(parameter: Parameter, large: bool) -> str:
         return f"{'const ' if is_input else ''}{c_type} {name}[]"
     if is_input and kind in ("status", "f08_status"):
         return f"const {c_type}* {name}"
-    return f"{c_type} {name}" if is_input or kind in ("pointer", "argv") else f"{c_type}* {name}"
+    return (
+        f"{c_type} {name}"
+        if is_input or kind in ("pointer", "attribute", "argv")
+        else f"{c_type}* {name}"
+    )
 
 
 def c_name(function: Function, large: bool) -> str:

@@ -14,6 +14,7 @@ FUNCTION_FLAGS = {
     "file_errors",
     "own_handler",
     "tool",
+    "narrow",
 }
 PARAMETER_FLAGS = {
     "deferred",

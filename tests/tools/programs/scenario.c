@@ -1,10 +1,10 @@
 // Behaves as its first argument says, for the tests of the launcher and of start-up.
 
 #include <mpi.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -79,13 +79,61 @@ static void Flood(void) {
   if (rank == 0) printf("%ld\n", usage.ru_maxrss / 1024);
 }
 
+static void CountNeighbours(void) {
+  MPI_Comm host;
+  int count = 0;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
+  MPI_Comm_size(host, &count);
+  MPI_Comm_free(&host);
+  printf("%d\n", count);
+}
+
+// Two ranks swap large messages from memory that is mapped anew, at the same place, for each.
+// Prints whether any fragment went by verbs, and how many messages came by RDMA.
+static void ShowCounters(void) {
+  enum { kBytes = 1 << 20 };
+  const char* names[] = {"btl_verbs_fragments_sent", "pml_rdma_messages"};
+  MPI_T_pvar_session session;
+  MPI_T_pvar_handle handles[2];
+  unsigned long long values[2];
+  int number;
+  MPI_T_init_thread(MPI_THREAD_SINGLE, &number);
+  MPI_T_pvar_session_create(&session);
+  for (int i = 0; i < 2; ++i) {
+    MPI_T_pvar_get_index(names[i], MPI_T_PVAR_CLASS_COUNTER, &number);
+    MPI_T_pvar_handle_alloc(session, number, NULL, &handles[i], &number);
+    MPI_T_pvar_start(session, handles[i]);
+  }
+  for (int i = 0; i < 5; ++i) MPI_Barrier(MPI_COMM_WORLD);  // Time for a handshake.
+  for (int round = 1; round <= 4; ++round) {
+    char* data =
+        (char*)mmap(NULL, 2L * kBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    memset(data, round, kBytes);
+    MPI_Sendrecv(data, kBytes, MPI_CHAR, 1 - rank, 0, data + kBytes, kBytes, MPI_CHAR, 1 - rank, 0,
+                 MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    if (memcmp(data, data + kBytes, kBytes) != 0) MPI_Abort(MPI_COMM_WORLD, 3);
+    munmap(data, 2L * kBytes);
+  }
+  for (int i = 0; i < 2; ++i) MPI_T_pvar_read(session, handles[i], &values[i]);
+  if (rank == 0) printf("verbs %d, rdma %llu\n", values[0] != 0, values[1]);
+  MPI_T_finalize();
+}
+
+static int* volatile nowhere;
+
+// clang-format off
+static void Recurse(void) { if (nowhere == NULL) Recurse(); nowhere = NULL; }  // [recurse]
+// clang-format on
+
 // What the last rank does while the others wait for it.
 static void Misbehave(const char* what) {
   if (strcmp(what, "abort") == 0) {
     printf("last words");
     MPI_Abort(MPI_COMM_WORLD, 42);  // [abort]
   }
-  if (strcmp(what, "crash") == 0) raise(SIGSEGV);
+  if (strcmp(what, "crash") == 0) *nowhere = 1;        // [crash]
+  if (strcmp(what, "illegal") == 0) __builtin_trap();  // [illegal]
+  if (strcmp(what, "overflow") == 0) Recurse();
   if (strcmp(what, "exit") == 0) exit(7);
   if (strcmp(what, "skip-finalize") == 0) exit(0);
   if (strcmp(what, "bad-argument") == 0) SendToNobody();  // [caller]
@@ -103,7 +151,11 @@ int main(int argc, char** argv) {
   if (strcmp(what, "lines") == 0) WriteLinesInPieces();
   if (strcmp(what, "sleep") == 0) CountSleeps();
   if (strcmp(what, "flood") == 0) Flood();
-  if (strcmp(what, "hang") == 0) printf("%d\n", (int)getpid());
+  if (strcmp(what, "neighbours") == 0) CountNeighbours();
+  const int awaits_input = strcmp(what, "await-input") == 0;
+  if (strcmp(what, "hang") == 0 || awaits_input) printf("%d\n", (int)getpid());
+  if (awaits_input && rank == 0) getchar();
+  if (strcmp(what, "counters") == 0 || awaits_input) ShowCounters();
   if (rank == size - 1) Misbehave(what);
   MPI_Finalize();
   if (strcmp(what, "fail-late") != 0) return 0;

@@ -1,8 +1,10 @@
-#include "tools/mpiexec/environment.h"
+#include "tools/common/environment.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/launch_protocol.h"
+#include "base/parameters.h"
 #include "base/text.h"
 
 namespace limpid::tools {
@@ -32,6 +34,19 @@ std::string Environment::Get(const std::string& name) const {
 void Environment::UnsetAll(std::string_view prefix) {
   std::erase_if(variables_,
                 [&](const auto& variable) { return variable.first.starts_with(prefix); });
+}
+
+void Environment::Assign(std::string_view assignment) {
+  const size_t equals = assignment.find('=');
+  Set(std::string(assignment.substr(0, equals)), assignment.substr(equals + 1));
+}
+
+void Environment::ForgetLaunchers() {
+  for (const std::string_view prefix : {std::string_view("PMI_"), Parameters::kEnvironmentPrefix})
+    UnsetAll(prefix);
+  for (const char* name : {"PMIX_RANK", launch::kGathersFindings, launch::kHasOtherHosts,
+                           launch::kParentPort, launch::kWantedBuild})
+    Unset(name);
 }
 
 void Environment::Prepend(const std::string& name, std::string_view item,

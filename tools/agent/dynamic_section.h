@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace limpid::tools {
@@ -10,11 +9,11 @@ namespace limpid::tools {
 struct DynamicSection {
   explicit DynamicSection(const std::string& path);
 
-  // The file that the RPATH makes the loader take for `library`. Empty if there is none.
-  std::string FindOnRpath(std::string_view library) const;
-
   std::vector<std::string> needed;
-  std::vector<std::string> rpath;  // Empty if a RUNPATH overrides it.
+  bool has_rpath = false;  // False if a RUNPATH overrides it.
 };
+
+// Whether a library defines functions of MPI, as a profiling tool does.
+bool DefinesMpiFunctions(const std::string& path);
 
 }  // namespace limpid::tools

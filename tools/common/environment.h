@@ -18,6 +18,10 @@ class Environment {
   void Unset(const std::string& name) { variables_.erase(name); }
   void UnsetAll(std::string_view prefix);
 
+  void Assign(std::string_view assignment);  // NAME=VALUE.
+  // Drops what a launcher, this one or another, has set for a rank.
+  void ForgetLaunchers();
+
   // For variables that hold lists.
   void Prepend(const std::string& name, std::string_view item, std::string_view separator);
   void Append(const std::string& name, std::string_view item, std::string_view separator);

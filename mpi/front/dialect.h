@@ -1,0 +1,34 @@
+#pragma once
+
+#include "mpi/front/families.h"
+#include "mpi/front/translation.h"
+
+namespace limpid::front {
+
+// Where each part of a status is, among its ints.
+struct StatusLayout {
+  int length;
+  int source;
+  int tag;
+  int error;
+  int size_low;
+  int size_high;
+  int cancelled;  // If it is `size_high`, it takes the lowest bit.
+};
+
+// An ABI in one language. All entry points are compiled once, and linked with the dialects that are
+// generated from an ABI's facts.
+struct Dialect {
+  const Translation& operator[](Family family) const {
+    return families[static_cast<size_t>(family)];
+  }
+
+  bool is_fortran;
+  StatusLayout status;
+  std::array<Translation, kFamilyCount> families;
+};
+
+extern const Dialect c_dialect;
+extern const Dialect fortran_dialect;
+
+}  // namespace limpid::front

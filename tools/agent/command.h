@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tools/agent/order.h"
+#include "tools/common/environment.h"
+
+namespace limpid::tools {
+
+// A program of an Order as it is run on this host: found, given its library, and put under
+// Valgrind. Making one changes the working directory to the program's.
+struct Command {
+  Command(const Order& order, const Order::Program& program);
+
+  std::string directory;
+  std::string executable;
+  std::vector<std::string> words;
+  Environment environment;
+  std::string warning;      // For the user, if it is not empty.
+  bool writes_xml = false;  // Then `words` starts with Valgrind.
+};
+
+// A program that cannot be run. `status` is what a shell would exit with.
+struct CannotRun {
+  std::string cause;
+  int status;
+};
+
+}  // namespace limpid::tools

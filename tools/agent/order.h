@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace limpid::tools {
+
+// How the ranks of a host are tied to its processors. The names are of hwloc's types, or empty.
+struct BindingPolicy {
+  std::string spread_over;
+  std::string bind_to;
+  int width = 1;  // Of those, for each rank.
+  bool reports = false;
+};
+
+// What the launcher tells an agent to start: one job's ranks on that host.
+struct Order {
+  struct Program {
+    std::vector<std::string> command;
+    std::vector<std::string> variables;  // NAME=VALUE, over the agent's own.
+    std::string directory;
+  };
+  struct Rank {
+    int rank;
+    int program;
+  };
+
+  static Order Decode(std::string_view text);
+  std::string Encode() const;
+
+  std::string host;
+  int job_size = 0;
+  int first_number = 0;
+  std::vector<Program> programs;
+  std::vector<Rank> ranks;
+  BindingPolicy binding;
+  bool is_debug = false;
+  bool uses_valgrind = false;  // By --memcheck, or by one of the user's own.
+  bool adds_valgrind = false;
+  std::vector<std::string> valgrind_options;
+  bool takes_input = false;  // Rank 0 does.
+  int64_t patience = 0;      // Seconds of the launcher's silence that end the job; 0 for no limit.
+  std::string abi = {};      // One of kForeignAbis, if the user has named it.
+};
+
+// How an agent is to end what is left of the job.
+struct Ending {
+  static Ending Decode(std::string_view text);
+  std::string Encode() const;
+
+  int64_t grace = 0;    // Nanoseconds in which processes may end by themselves.
+  bool gently = false;  // SIGTERM comes before SIGKILL.
+  int spared = -1;      // The number of a rank that is on its way out, and gets no first signal.
+};
+
+}  // namespace limpid::tools

@@ -1,0 +1,81 @@
+#include "tools/agent/processes.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "base/error.h"
+#include "base/launch_protocol.h"
+#include "tools/common/installation.h"
+#include "tools/common/words.h"
+
+namespace limpid::tools {
+
+Spawner::Spawner(const Parenthood& parenthood)
+    : parenthood_(parenthood), no_input_(open("/dev/null", O_RDONLY | O_CLOEXEC)) {
+  if (!no_input_.is_open()) FailWithErrno("open /dev/null");
+  getrlimit(RLIMIT_NOFILE, &original_file_limit_);
+  // Batch systems and remote shells often leave these soft limits low.
+  for (const auto resource : {RLIMIT_NOFILE, RLIMIT_MEMLOCK}) {
+    rlimit limit{};
+    getrlimit(resource, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(resource, &limit);
+  }
+}
+
+RankProcess Spawner::Spawn(const Command& command, const Setup& setup) const {
+  Connection pmi = Connection::BothWays();
+  Connection output = Connection::FromChild();
+  Connection errors = Connection::FromChild();
+  Environment environment = command.environment;
+  environment.Set(launch::kRank, Cat(setup.rank));
+  const std::pair<const char*, int> inherited[] = {
+      {launch::kPmiDescriptor, pmi.theirs.get()},
+      {launch::kSharedMemoryDescriptor, setup.shared_memory.get()},
+      {launch::kLifelineDescriptor, lifeline_.theirs.get()}};
+  for (const auto& [variable, descriptor] : inherited) environment.Set(variable, Cat(descriptor));
+  const std::vector<std::string> variables = environment.Entries();
+  std::vector<std::string> words = command.words;
+  Descriptor xml;
+  if (command.writes_xml) {
+    xml = Descriptor(memfd_create("valgrind", MFD_CLOEXEC));
+    if (!xml.is_open()) FailWithErrno("create a file for Valgrind (raise ulimit -n)");
+    words.insert(words.begin() + 1, Cat("--xml-fd=", xml.get()));
+  }
+  const Binder::Processors processors = setup.binder.For(setup.index_on_host);
+
+  const pid_t agent = getpid();
+  const pid_t pid = fork();
+  if (pid < 0) FailWithErrno("create a process (raise ulimit -u)");
+  if (pid > 0)
+    return {setup.number,        pid,           std::move(output.ours), std::move(errors.ours),
+            std::move(pmi.ours), std::move(xml)};
+
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != agent) _exit(1);
+  dup2(setup.input < 0 ? no_input_.get() : setup.input, STDIN_FILENO);
+  dup2(output.theirs.get(), STDOUT_FILENO);
+  dup2(errors.theirs.get(), STDERR_FILENO);
+  for (const auto& [variable, descriptor] : inherited) fcntl(descriptor, F_SETFD, 0);
+  if (xml.is_open()) fcntl(xml.get(), F_SETFD, 0);
+  parenthood_.RestoreSignals();
+  if (static_cast<rlim_t>(pmi.theirs.get()) < original_file_limit_.rlim_cur / 2) {
+    setrlimit(RLIMIT_NOFILE, &original_file_limit_);  // Valgrind takes the numbers near the limit.
+  }
+  const char* step = "bind";
+  if (setup.binder.Bind(processors) &&
+      (command.directory.empty() || chdir(command.directory.c_str()) == 0)) {
+    step = "run";
+    execvpe(command.executable.c_str(), ExecArray(words).data(), ExecArray(variables).data());
+  }
+  const std::string cause =
+      Cat("cannot ", step, " ", command.executable, ": ", std::strerror(errno));
+  WriteAll(pmi.theirs.get(), Cat("cmd=", kFatalCommand, " cause=", PercentEncoded(cause), "\n"));
+  _exit(126);
+}
+
+}  // namespace limpid::tools

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <sys/resource.h>
+
+#include "tools/agent/binder.h"
+#include "tools/agent/command.h"
+#include "tools/common/family.h"
+
+namespace limpid::tools {
+
+// A started rank, and the agent's ends of its connections.
+struct RankProcess {
+  int number;
+  pid_t pid;  // 0 once it has exited.
+  Descriptor output;
+  Descriptor errors;
+  Descriptor pmi;
+  Descriptor xml;  // A file for Valgrind, if the command has one.
+};
+
+// Starts ranks.
+class Spawner {
+ public:
+  struct Setup {
+    int rank;
+    int number;
+    int input;  // Negative for none.
+    const Descriptor& shared_memory;
+    const Binder& binder;
+    int index_on_host;
+  };
+
+  explicit Spawner(const Parenthood& parenthood);
+
+  RankProcess Spawn(const Command& command, const Setup& setup) const;
+
+ private:
+  const Parenthood& parenthood_;
+  Descriptor no_input_;
+  Connection lifeline_ = Connection::ToChild();
+  rlimit original_file_limit_{};
+};
+
+}  // namespace limpid::tools

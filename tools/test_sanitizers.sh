@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Runs the multi-rank suite on both libraries, built with AddressSanitizer and UBSan and then with
+# ThreadSanitizer. Arguments choose among "address,undefined" and "thread".
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source tools/packages.sh
+need_packages libgtest-dev
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+bazel run //:install -- "$work"
+[[ $# -ne 0 ]] || set -- address,undefined thread
+library=libmpi_abi.so.1
+export TSAN_OPTIONS=halt_on_error=1 UBSAN_OPTIONS=print_stacktrace=1
+
+for sanitizer; do
+  base=${XDG_CACHE_HOME:-$HOME/.cache}/limpid/$sanitizer
+  # Instrumented code draws warnings that the normal build does not.
+  bazel --batch --output_base="$base" build --symlink_prefix="$work/bazel-" \
+    --per_file_copt='.*@-O1,-g1,-w,-fno-sanitize-recover=all' --{c,link}opt=-fsanitize="${sanitizer}" \
+    //:{debug,optimized}/$library //tests/ranks:suite
+  cp -f "$work/bazel-bin/optimized/$library" "$work/lib"
+  cp -f "$work/bazel-bin/debug/$library" "$work/lib/limpid/debug"
+  for build in --tag-output --check; do
+    for flags in "--mca osc frag" "--mca osc direct" "--mca btl self,tcp"; do
+      read -ra words <<<"$build $flags"
+      "$work/bin/mpiexec" "${words[@]}" -x THREADS=1 -n 3 "$work/bazel-bin/tests/ranks/suite"
+      [[ $sanitizer == thread ]] || "$work/bin/mpiexec" "${words[@]}" -n 4 "$work/bazel-bin/tests/ranks/suite"
+    done
+  done
+done
