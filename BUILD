@@ -37,6 +37,8 @@ INSTALLED = [
     "//mpi/api:mpi_h_file",
     "//mpi/front:installed",
     "//tools:compiler_wrapper",
+    "//tools:gdb/limpid.py",
+    "//tools:trace/limpid_trace.py",
     "//tools:launcher",
     "//tools:limpid.pc",
     "//tools:limpid-fortran.pc",

@@ -72,6 +72,7 @@ void Print(int signal, const Stack& stack) {
   std::signal(SIGALRM, DieOfFatalSignal);
   alarm(5);
   std::vector<CodeAddress> frames;
+  frames.reserve(stack.depth);
   for (size_t i = 0; i < stack.depth; ++i)
     frames.push_back(CodeAddress::OfCall(PointerTo(stack.frames[i])));
   Symbolizer symbolizer;

@@ -8,6 +8,9 @@ using Type = ParameterSpec::Type;
 constexpr std::array<ParameterSpec, kParameterCount> kSpecs = {{
     {Parameter::kBtl, "btl", Type::kSubset, "self,sm,tcp,verbs", "self,sm,tcp,verbs", 0, 0,
      "The transports to use"},
+    {Parameter::kBtlVerbose, "btl_base_verbose", Type::kSize, "0", "", 0, 1000,
+     "In the debug build, log all fragments: from 1 as they leave and arrive, from 2 at every "
+     "step"},
     {Parameter::kEagerLimit, "btl_sm_eager_limit", Type::kSize, "8192", "", 0, 8192,
      "The largest message, in bytes, that is sent without waiting for its receive"},
     {Parameter::kRingSize, "btl_sm_ring_size", Type::kSize, "131072", "", 64 << 10, 16 << 20,
@@ -26,6 +29,10 @@ constexpr std::array<ParameterSpec, kParameterCount> kSpecs = {{
      "The port's GID to use; by default one of RoCE v2 over IPv4, or 0 on InfiniBand"},
     {Parameter::kVerbsInclude, "btl_verbs_if_include", Type::kText, "", "", 0, 0,
      "Adapters or ports (mlx5_0:1), separated by commas, of which verbs use the first active one"},
+    {Parameter::kChaosReplay, "chaos_replay", Type::kChoice, "false", "true,false", 0, 0,
+     "In the debug build, run one rank at a time, so that chaos_seed decides all"},
+    {Parameter::kChaosSeed, "chaos_seed", Type::kSize, "0", "", 0, int64_t{1} << 62,
+     "In the debug build, if it is set, the seed for making the network as bad as MPI allows"},
     {Parameter::kSynchronous, "check_synchronous", Type::kChoice, "false", "true,false", 0, 0,
      "In the debug build, make standard sends and collectives synchronous, to expose deadlocks"},
     {Parameter::kParameterFiles, "mca_base_param_files", Type::kText, "", "", 0, 0,
@@ -44,10 +51,18 @@ constexpr std::array<ParameterSpec, kParameterCount> kSpecs = {{
      "Seconds without an answer after which another host counts as lost"},
     {Parameter::kOsc, "osc", Type::kChoice, "auto", "auto,frag,direct", 0, 0,
      "The RMA engine; auto is frag in the debug build and direct in the optimized one"},
+    {Parameter::kOscVerbose, "osc_base_verbose", Type::kSize, "0", "", 0, 1000,
+     "In the debug build, log one-sided fragments: from 1 as they leave and arrive, from 2 at "
+     "every step"},
     {Parameter::kRemoteShell, "plm_rsh_agent", Type::kText, "ssh", "", 0, 0,
      "The remote shell, with its options, that starts ranks on other hosts outside a scheduler"},
+    {Parameter::kPmlVerbose, "pml_base_verbose", Type::kSize, "0", "", 0, 1000,
+     "In the debug build, log the fragments of messages: from 1 as they leave and arrive, from 2 "
+     "at every step"},
     {Parameter::kUnexpectedLimit, "pml_unexpected_limit", Type::kSize, "67108864", "", 0,
      int64_t{1} << 40, "Bytes of unreceived messages past which senders wait for their receives"},
+    {Parameter::kTraceEvents, "trace_events", Type::kSize, "65536", "", 32, 1 << 24,
+     "How many of its last events each rank keeps for mpiexec --trace"},
 }};
 
 constexpr bool IsInOrder() {

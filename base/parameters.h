@@ -10,6 +10,7 @@ namespace limpid {
 
 enum class Parameter : uint8_t {
   kBtl,
+  kBtlVerbose,
   kEagerLimit,
   kRingSize,
   kSingleCopy,
@@ -19,6 +20,8 @@ enum class Parameter : uint8_t {
   kTcpPorts,
   kVerbsGidIndex,
   kVerbsInclude,
+  kChaosReplay,
+  kChaosSeed,
   kSynchronous,
   kParameterFiles,
   kStrictDefinedness,
@@ -28,10 +31,13 @@ enum class Parameter : uint8_t {
   kYieldWhenIdle,
   kNetworkTimeout,
   kOsc,
+  kOscVerbose,
   kRemoteShell,
+  kPmlVerbose,
   kUnexpectedLimit,
+  kTraceEvents,
 };
-inline constexpr size_t kParameterCount = 21;
+inline constexpr size_t kParameterCount = 27;
 
 struct ParameterSpec {
   enum class Type : uint8_t {

@@ -2,8 +2,12 @@ load("//bazel:defs.bzl", "limpid_library")
 
 limpid_library(
     name = "btl",
-    srcs = glob(["**/*.cc"]),
+    srcs = glob(
+        ["**/*.cc"],
+        exclude = ["debug/*.cc"],
+    ),
     hdrs = glob(["**/*.h"]),
+    debug_srcs = glob(["debug/*.cc"]),
     visibility = [
         "//mpi:__subpackages__",
         "//osc:__pkg__",

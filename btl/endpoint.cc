@@ -12,6 +12,7 @@ Endpoint::Endpoint(int peer, Transport& transport, bool peer_tracks_definedness,
 
 std::byte* Endpoint::Enqueue(Tag tag, size_t size) {
   backlog_.push_back({tag, Fragment(pool_, size)});
+  if constexpr (kChecked) *backlog_.back().life = BeginQueuedLife(tag, backlog_.back().fragment);
   if (!link_.is_linked()) backlogged_.PushBack(link_);
   return backlog_.back().fragment.data();
 }
@@ -21,7 +22,9 @@ int Endpoint::DrainBacklog() {
   for (; has_backlog(); ++sent) {
     const Bytes bytes = backlog_.front().fragment.bytes();
     const auto fill = [&](std::byte* to) { CopyBytes(to, bytes); };
-    if (!Transmit(backlog_.front().tag, bytes.size(), fill)) return sent;
+    const TraceEvent* life = nullptr;
+    if constexpr (kChecked) life = backlog_.front().life->get();
+    if (!Transmit(backlog_.front().tag, bytes.size(), fill, life)) return sent;
     backlog_.pop_front();
   }
   link_.Unlink();

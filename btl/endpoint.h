@@ -1,9 +1,11 @@
 #pragma once
 
 #include <list>
+#include <memory>
 
 #include "base/build.h"
 #include "base/list.h"
+#include "base/trace_event.h"
 #include "btl/fragment_pool.h"
 #include "btl/transport.h"
 #include "btl/wire.h"
@@ -23,13 +25,16 @@ class Endpoint : Pinned {
   // Sends now or, if there is no room, does nothing and returns false.
   template <class Fill>
   bool TrySend(Tag tag, size_t size, const Fill& fill) {
+    if constexpr (kChecked) {
+      if (PretendsToBeFull()) return false;
+    }
     return !has_backlog() && Transmit(tag, size, fill);
   }
 
   // Sends now or, if there is no room, in a later Network::Poll.
   template <class Fill>
   void Send(Tag tag, size_t size, const Fill& fill) {
-    if (!TrySend(tag, size, fill)) fill(Enqueue(tag, size));
+    if (has_backlog() || !Transmit(tag, size, fill)) fill(Enqueue(tag, size));
   }
 
   template <WireFormat Header>
@@ -48,37 +53,26 @@ class Endpoint : Pinned {
   struct Queued {
     Tag tag;
     Fragment fragment;
+    [[no_unique_address]] CheckedOnly<std::unique_ptr<TraceEvent>> life{};
   };
 
   template <class Fill>
-  bool Transmit(Tag tag, size_t size, const Fill& fill) {
-    std::byte* record = transport_.Reserve(peer_, memchecker::Tracking() ? 2 * size : size);
+  bool Transmit(Tag tag, size_t size, const Fill& fill,
+                [[maybe_unused]] const TraceEvent* life = nullptr) {
+    if constexpr (kChecked) return TransmitWatched(tag, size, fill, life);
+    std::byte* record = transport_.Reserve(peer_, size);
     if (record == nullptr) return false;
     ++fragments_sent_;
-    if (memchecker::Tracking()) {
-      const Fragment fragment(pool_, size);
-      fill(fragment.data());
-      CommitWithShadow(record, tag, fragment.bytes());
-    } else {
-      fill(record);
-      transport_.Commit(peer_, tag, size);
-    }
+    fill(record);
+    transport_.Commit(peer_, tag, size);
     return true;
   }
 
-  void CommitWithShadow(std::byte* record, Tag tag, ConstBytes fragment) {
-    size_t size = fragment.size();
-    if (!memchecker::IsDefined(fragment)) {
-      if (peer_tracks_definedness_) {
-        memchecker::ReadShadow(fragment, record + size);
-        tag |= kShadowFollows;
-        size *= 2;
-      }
-      memchecker::MarkDefined(fragment);
-    }
-    CopyBytes(record, fragment);
-    transport_.Commit(peer_, tag, size);
-  }
+  // Debug build only.
+  bool TransmitWatched(Tag tag, size_t size, FunctionRef<void(std::byte*)> fill,
+                       const TraceEvent* earlier_life);
+  static bool PretendsToBeFull();
+  std::unique_ptr<TraceEvent> BeginQueuedLife(Tag tag, const Fragment& fragment) const;
 
   std::byte* Enqueue(Tag tag, size_t size);
 

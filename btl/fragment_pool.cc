@@ -10,7 +10,6 @@ namespace {
 
 constexpr size_t kSmallFragment = 256;
 constexpr size_t kBlocksPerSlab = 8;
-constexpr size_t kGap = kChecked ? memchecker::kRedZone : 0;
 
 }  // namespace
 
@@ -26,7 +25,9 @@ FragmentPool::FragmentPool()
 }
 
 FragmentPool::~FragmentPool() {
-  if (memchecker::Tracking()) memchecker::PoolDestroyed(this);
+  if (!memchecker::Tracking()) return;
+  ReportLeaks();
+  memchecker::PoolDestroyed(this);
 }
 
 FragmentPool::SizeClass& FragmentPool::ClassFor(size_t size) {
@@ -41,20 +42,21 @@ Bytes FragmentPool::Allocate(size_t size) {
   if (size_class.free.empty()) Grow(size_class);
   const Bytes block(size_class.free.back(), size);
   size_class.free.pop_back();
-  if (memchecker::Tracking()) memchecker::BlockAllocated(this, block);
+  if (memchecker::Tracking()) MarkAllocated(block);
   return block;
 }
 
 void FragmentPool::Release(Bytes block) {
-  if (memchecker::Tracking()) memchecker::BlockReleased(this, block.data());
-  ClassFor(block.size()).free.push_back(block.data());
+  if (memchecker::Tracking()) block = MarkReleased(block);
+  if (block.data() != nullptr) ClassFor(block.size()).free.push_back(block.data());
 }
 
 void FragmentPool::Grow(SizeClass& size_class) {
-  const size_t stride = kGap + size_class.capacity + kGap;
+  const size_t prefix = memchecker::Tracking() ? kPrefix : 0;
+  const size_t stride = prefix + size_class.capacity + (prefix == 0 ? 0 : memchecker::kRedZone);
   const Bytes slab = slabs_.emplace_back(kBlocksPerSlab * stride).bytes();
-  if (memchecker::Tracking()) memchecker::MarkNoAccess(slab);
-  for (size_t offset = kGap; offset < slab.size(); offset += stride) {
+  for (size_t offset = prefix; offset < slab.size(); offset += stride) {
+    if (memchecker::Tracking()) MarkNew(slab.subspan(offset, size_class.capacity));
     size_class.free.push_back(slab.data() + offset);
   }
 }

@@ -5,8 +5,13 @@
 #include <utility>
 #include <vector>
 
+#include "base/build.h"
 #include "base/bytes.h"
 #include "base/pinned.h"
+
+namespace limpid {
+struct TraceEvent;
+}
 
 namespace limpid::btl {
 
@@ -29,6 +34,9 @@ class Fragment {
   Bytes bytes() const { return bytes_; }
   std::byte* data() const { return bytes_.data(); }
 
+  // What Valgrind is to say of a fault with this fragment. Call it only under Memcheck.
+  void SetHistory(const TraceEvent& life) const;
+
  private:
   FragmentPool* pool_ = nullptr;
   Bytes bytes_;
@@ -37,6 +45,9 @@ class Fragment {
 // Blocks of up to kMaxRecordSize bytes. It grows on demand, and outlives its fragments.
 class FragmentPool : Pinned {
  public:
+  // Under Memcheck, the bytes before each block.
+  static constexpr size_t kPrefix = 384;
+
   FragmentPool();
   ~FragmentPool();
 
@@ -53,6 +64,14 @@ class FragmentPool : Pinned {
   void Release(Bytes block);
   void Grow(SizeClass& size_class);
 
+  // Under Memcheck only.
+  void MarkNew(Bytes block);
+  void MarkAllocated(Bytes block);
+  Bytes MarkReleased(Bytes block);  // Returns a block that may be used again, or none.
+  void ReportLeaks();
+
+  [[no_unique_address]] CheckedOnly<std::vector<std::byte*>> all_blocks_;
+  [[no_unique_address]] CheckedOnly<std::vector<Bytes>> quarantine_;
   std::array<SizeClass, 3> classes_;
   std::vector<ByteArray> slabs_;
 };

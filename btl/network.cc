@@ -1,5 +1,6 @@
 #include "btl/network.h"
 
+#include "btl/debug/instruments.h"
 #include "btl/tcp/socket_transport.h"
 #include "btl/verbs/verbs_transport.h"
 
@@ -16,6 +17,8 @@ Network::Network(Job& job, const Parameters& parameters)
   if (!parameters.Includes(Parameter::kBtl, "self")) {
     Fail("the parameter btl must include self, by which a rank reaches itself");
   }
+  if constexpr (kChecked)
+    *instruments_ = std::make_unique<Instruments>(job, node_, pool_, parameters);
   if (job.size() == 1 || (uses_rings_ && node_.is_whole_job())) return;
   const bool allows_verbs = parameters.Includes(Parameter::kBtl, "verbs");
   if (!allows_verbs && !parameters.Includes(Parameter::kBtl, "tcp")) {
@@ -58,6 +61,10 @@ void Network::StartVerbs() {
 }
 
 const Contact& Network::OpenToOtherJobs() {
+  if constexpr (kChecked) {
+    if (Turns* turns = (*instruments_)->turns.get())
+      turns->EndForAll("it cannot include other jobs");
+  }
   if (sockets_ == nullptr) {
     StartSockets(false);
     node_.WakeEvenOutsideLibrary(node_.rank());  // Sleepers do not watch the sockets yet.
@@ -106,6 +113,7 @@ int Network::Poll() {
     if (!loopback_.empty()) moved += loopback_.Poll(*this);
     if (far_ != nullptr) moved += far_->Poll(*this);
     if (has_unsent()) moved += ResumeSending();
+    if constexpr (kChecked) return Disturb(moved);
     return moved;
   } catch (const std::exception& error) {
     Die(Cat("it cannot go on communicating: ", error.what()));
@@ -124,18 +132,11 @@ int Network::ResumeSending() {
 
 void Network::OnRecord(int source, Tag tag, ConstBytes record) {
   ++fragments_received_;
-  if constexpr (kChecked) ++*endpoint(source).fragments_received;
-  if (!memchecker::Tracking()) {
+  if constexpr (kChecked) {
+    OnRecordWatched(source, tag, record);
+  } else {
     Dispatch(source, tag, record);
-    return;
   }
-  // Listeners get a private copy: memory that a peer writes must never be poisoned.
-  const bool has_shadow = (tag & kShadowFollows) != 0;
-  const size_t size = has_shadow ? record.size() / 2 : record.size();
-  const Fragment fragment(pool_, size);
-  CopyBytes(fragment.data(), record.first(size));
-  if (has_shadow) memchecker::WriteShadow(fragment.bytes(), record.data() + size);
-  Dispatch(source, tag & ~kShadowFollows, fragment.bytes());
 }
 
 void Network::Dispatch(int source, Tag tag, ConstBytes fragment) {

@@ -15,6 +15,8 @@
 
 namespace limpid::btl {
 
+struct Instruments;
+
 namespace tcp {
 class SocketTransport;
 }
@@ -79,6 +81,9 @@ class Network final : Pinned, RecordSink {
 
   void Listen(Tag tag, Listener* listener) { listeners_.at(tag) = listener; }
 
+  // Hands a fragment to its listener. Throws if it is malformed.
+  void Dispatch(int source, Tag tag, ConstBytes fragment);
+
   // For a listener whose TrySend found no room.
   void RetryLater(Listener& listener) {
     if (!listener.retry_link_.is_linked()) retrying_.PushBack(listener.retry_link_);
@@ -101,8 +106,12 @@ class Network final : Pinned, RecordSink {
   Transport& TransportFor(int process);
   Endpoint& Connect(int process);
   void OnRecord(int source, Tag tag, ConstBytes record) override;
-  void Dispatch(int source, Tag tag, ConstBytes fragment);
   int ResumeSending();
+
+  // Debug build only.
+  void OnRecordWatched(int source, Tag tag, ConstBytes record);
+  void DispatchWatched(int source, Tag tag, ConstBytes record);
+  int Disturb(int moved);
 
   const Job& job_;
   const Parameters& parameters_;
@@ -110,6 +119,7 @@ class Network final : Pinned, RecordSink {
   FragmentPool pool_;
   Directory directory_;
   sm::Node node_;
+  [[no_unique_address]] CheckedOnly<std::unique_ptr<Instruments>> instruments_;
   self::Loopback loopback_;
   sm::RingTransport rings_;
   std::unique_ptr<tcp::SocketTransport> sockets_;

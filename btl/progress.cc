@@ -8,11 +8,23 @@
 #include "base/call_site.h"
 #include "base/clock.h"
 #include "base/library_lock.h"
+#include "btl/debug/instruments.h"
 
 namespace limpid::btl {
 namespace {
 
 constexpr int64_t kLongestYielding = 2 * kMillisecond;
+
+bool IsSimulating() {
+  if constexpr (kChecked) return Instruments::Get().is_simulating();
+  return false;
+}
+
+// No clock may decide anything in a simulation.
+bool IsPast(int64_t deadline, int64_t polls) {
+  constexpr int64_t kSimulatedPatience = 64;
+  return IsSimulating() ? polls > kSimulatedPatience : Now() > deadline;
+}
 
 void Yield() {
   const Unlocked unlocked;
@@ -41,15 +53,16 @@ bool Progress::Wait(FunctionRef<bool()> done, int64_t deadline, FunctionRef<void
   if (helper_) post_.attended.store(true, std::memory_order_relaxed);
   bool finished = false;
   int idle = 0;
+  int64_t polls = 0;
   int64_t yielding_since = 0;
   Doorbell::Ticket ticket = 0;
   while (true) {
-    if (Poll()) {
+    if (Poll() || IsSimulating()) {  // A sleeper would keep its turn.
       idle = 0;
       LibraryLock::WakeOtherThreads();
     }
     finished = done();
-    if (finished || (deadline != kNoDeadline && Now() > deadline)) break;
+    if (finished || (deadline != kNoDeadline && IsPast(deadline, ++polls))) break;
     const int overdue = idle++ - spins_ - yields_;
     if (overdue < -yields_) {
       Relax();
@@ -118,7 +131,7 @@ void Progress::HandOverToHelper() {
 }
 
 void Progress::StartHelper() {
-  if (helper_) return;
+  if (helper_ || IsSimulating()) return;
   LibraryLock::Enable();
   stopping_ = false;
   const auto run = [](void* progress) -> void* {

@@ -16,8 +16,8 @@ concept WireFormat = std::has_unique_object_representations_v<T>;
 // Returns the address after the header. Only payload may be undefined.
 template <WireFormat Header>
 std::byte* WriteHeader(std::byte* to, const Header& header) {
-  if (memchecker::Tracking()) memchecker::RequireDefined(BytesOf(header));
   std::memcpy(to, &header, sizeof header);
+  if (memchecker::Tracking()) memchecker::RequireDefinedArgument({to, sizeof header});
   return to + sizeof header;
 }
 

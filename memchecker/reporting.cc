@@ -1,10 +1,14 @@
 #include "memchecker/reporting.h"
 
+#include <sys/prctl.h>
+#include <unistd.h>
+
 #include <array>
 #include <bit>
 #include <cstdlib>
 #include <map>
 
+#include "base/descriptor.h"
 #include "base/error.h"
 #include "base/launch_protocol.h"
 #include "base/symbolizer.h"
@@ -60,6 +64,24 @@ void CountAsValgrindError(std::string_view kind) {
   MarkDefined(middle);
 }
 
+// Valgrind stops by itself at its first error, and says how to connect.
+void StopForDebugger(const Finding& finding) {
+  static bool has_stopped = false;
+  if (std::exchange(has_stopped, true)) return;
+  Print(finding);
+  if (Tracking()) {
+    CountAsValgrindError(finding.kind);
+    return;
+  }
+  prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY, 0, 0, 0);
+  PrintDiagnostic(Cat("limpid: ", Job::DescribeThisProcess(), " waits for: gdb -x ",
+                      std::getenv(launch::kStopsAtFinding), " -p ", getpid(), "\n"));
+  // Not SIGSTOP, which gdb would meet again in each function that it calls.
+  while (ReadFile("/proc/self/status", 1 << 16).value_or("").find("TracerPid:\t0\n") !=
+         std::string::npos)
+    usleep(100'000);
+}
+
 }  // namespace
 
 void StartReporting(Job& its_job) {
@@ -89,6 +111,10 @@ void Report(const Finding& finding) {
   Known& entry = known[Identity(finding)];
   if (++entry.count == 1) entry.finding = finding;
   if (std::has_single_bit(entry.count)) SendRepeats(entry);  // The job may not get to its end.
+  if (entry.count == 1 && is_error && std::getenv(launch::kStopsAtFinding) != nullptr) {
+    StopForDebugger(finding);
+    return;
+  }
   if (entry.count != 1 || gathered) return;
   if (!launcher_listens) Print(finding);
   if (Tracking()) CountAsValgrindError(finding.kind);

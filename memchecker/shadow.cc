@@ -128,10 +128,10 @@ void Peek(ConstBytes from, std::byte* to) {
   MarkDefined({to, from.size()});
 }
 
-Description::Description(ConstBytes bytes, const std::string& name) {
+Description::Description(ConstBytes bytes, const char* name) {
   if (descriptions == kMaxDescriptions) return;
   ++descriptions;
-  id_ = VALGRIND_CREATE_BLOCK(bytes.data(), bytes.size(), name.c_str());
+  id_ = VALGRIND_CREATE_BLOCK(bytes.data(), bytes.size(), name);
 }
 
 Description::~Description() {

@@ -57,7 +57,8 @@ void Peek(ConstBytes from, std::byte* to);
 // searches its descriptions linearly, so past some thousands a new one has no effect.
 class Description : Pinned {
  public:
-  Description(ConstBytes bytes, const std::string& name);
+  Description(ConstBytes bytes, const char* name);
+  Description(ConstBytes bytes, const std::string& name) : Description(bytes, name.c_str()) {}
   ~Description();
 
  private:

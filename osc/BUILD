@@ -5,7 +5,10 @@ limpid_library(
     name = "osc",
     srcs = glob(
         ["**/*.cc"],
-        exclude = ["check/*.cc"],
+        exclude = [
+            "check/*.cc",
+            "debugger.cc",
+        ],
     ),
     hdrs = glob(["**/*.h"]),
     debug_srcs = glob(["check/*.cc"]),
@@ -29,6 +32,7 @@ entry_points(
 limpid_library(
     name = "entries",
     srcs = ["entries.cc"],
+    debug_srcs = ["debugger.cc"],
     visibility = ["//:__pkg__"],
     deps = [":osc"],
     alwayslink = True,

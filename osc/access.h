@@ -41,6 +41,7 @@ struct Annotation {
 
   uint32_t site;
   uint32_t fences;  // That the origin has called.
+  uint32_t epoch;   // Counts its access epochs, for traces.
   uint16_t element_size;
   Mode mode;
   uint8_t has_request;

@@ -1,6 +1,7 @@
 #include "osc/epochs.h"
 
 #include <algorithm>
+#include <array>
 
 #include "mpi/object/error.h"
 
@@ -45,12 +46,14 @@ void Epochs::Fence(bool opens_epoch) {
   if (access_ != Access::kFence) RequireNoAccessEpoch();
   RequireNotExposed();
   ++fences_;
+  if (opens_epoch) ++opened_;
   access_ = opens_epoch ? Access::kAfterFence : Access::kNone;
 }
 
 void Epochs::Start(std::vector<int> targets) {
   RequireNoAccessEpoch();
   access_ = Access::kStart;
+  ++opened_;
   started_ = std::move(targets);
   std::ranges::sort(started_);
 }
@@ -75,6 +78,7 @@ void Epochs::OpenLock(int target, Lock lock) {
   if (access_ != Access::kLocks) RequireNoAccessEpoch();
   if (locks_[target]) Refuse("this rank has already locked rank ", target);
   access_ = Access::kLocks;
+  ++opened_;
   locks_[target] = lock;
   ++lock_count_;
 }
@@ -89,6 +93,7 @@ Epochs::Lock Epochs::CloseLock(int target) {
 void Epochs::OpenLockAll(Lock lock) {
   RequireNoAccessEpoch();
   access_ = Access::kLockAll;
+  ++opened_;
   lock_on_all_ = lock;
 }
 
@@ -96,6 +101,20 @@ Epochs::Lock Epochs::CloseLockAll() {
   if (access_ != Access::kLockAll) Refuse("no epoch of MPI_Win_lock_all is open");
   access_ = Access::kNone;
   return lock_on_all_;
+}
+
+std::string Epochs::Describe() const {
+  constexpr std::array kOpeners{
+      "", "MPI_Win_fence", "MPI_Win_fence", "MPI_Win_start", "MPI_Win_lock", "MPI_Win_lock_all"};
+  std::string text = access_ == Access::kNone ? "no access epoch"
+                                              : Cat("epoch ", opened_, " of ",
+                                                    kOpeners.at(static_cast<size_t>(access_)));
+  for (size_t target = 0; target < locks_.size(); ++target) {
+    if (const std::optional<Lock>& lock = locks_[target])
+      text +=
+          Cat(", ", lock->type == LockType::kShared ? "shared" : "exclusive", " on rank ", target);
+  }
+  return exposed_ ? text + ", exposed by MPI_Win_post" : text;
 }
 
 void Epochs::RequireLocked(int target) const {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "osc/access.h"
@@ -27,6 +28,8 @@ class Epochs {
   Annotation::Mode ModeFor(int target) const;
 
   void Fence(bool opens_epoch);
+  uint32_t opened() const { return opened_; }
+  std::string Describe() const;
   uint32_t fences() const { return fences_; }
   bool has_fenced_accesses() const { return access_ == Access::kFence; }
 
@@ -60,6 +63,7 @@ class Epochs {
 
   Access access_ = Access::kNone;
   uint32_t fences_ = 0;
+  uint32_t opened_ = 0;  // Access epochs so far.
   bool exposed_ = false;
   std::vector<int> started_;  // Sorted.
   std::vector<std::optional<Lock>> locks_;

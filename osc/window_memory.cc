@@ -117,7 +117,7 @@ void WindowMemory::SetUpDirect(const std::vector<Wish>& wishes, mpi::Communicato
       if (wishes[rank].size != 0 || wishes[rank].alignment == 1)
         parts_[rank].mapped_at = bases[rank];
     }
-    base_ = bases[comm.rank()];
+    base_ = parts_[comm.rank()].mapped_at;
     shared_data_ = {segment_.data() + controls_size, end - controls_size};
   }
   Expose(comm.rank());
@@ -139,7 +139,7 @@ void WindowMemory::AllocateOwnPart(const WindowSpec& spec, mpi::Communicator& co
 
 void WindowMemory::SetUpFragments(mpi::Communicator& comm, FragmentRouter& router) {
   auto engine = std::make_unique<FragmentEngine>(router, comm.group(), base_, regions_);
-  engine->SetPeerIds(mpi::coll::Share(comm, engine->id()));
+  engine->Meet(mpi::coll::Share(comm, engine->Introduce()));
   engine_ = std::move(engine);
   if (comm.size() > 1) runtime().progress.StartHelper();
   mpi::coll::Synchronize(comm);  // No access may arrive before its target knows where to reply.

@@ -3,7 +3,9 @@ load("//bazel:defs.bzl", "TOOL_COPTS")
 package(default_visibility = ["//:__pkg__"])
 
 exports_files([
+    "gdb/limpid.py",
     "install.sh",
+    "trace/limpid_trace.py",
     "limpid.pc",
     "limpid-fortran.pc",
     "packaging/control",
@@ -87,6 +89,7 @@ cc_binary(
 
 MAN_PAGES = {
     "limpid-info": (":limpid_info", "show the libraries and run-time parameters of Limpid"),
+    "limpid-trace": ("trace/limpid_trace.py", "print or draw a trace of the fragments of a job"),
     "mpicc": (":compiler_wrapper", "compile and link MPI programs in C"),
     "mpicxx": (":compiler_wrapper", "compile and link MPI programs in C++"),
     "mpiexec": (":launcher", "run and check MPI jobs"),

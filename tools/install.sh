@@ -27,6 +27,7 @@ put -D -m 755 "mpi/front/$fortran" "$prefix/lib/$fortran"
 for abi in mpich openmpi; do
   put -D -m 755 -t "$prefix/lib/limpid/$abi" "mpi/front/$abi"/*.so.??
 done
+put -D -m 644 "$sources/tools/gdb/limpid.py" "$prefix/share/limpid/gdb.py"
 put -D -m 644 -t "$prefix/share/doc/limpid" "$sources"/docs/*.*
 put -D -m 644 -t "$prefix/share/man/man1" tools/man/*.1
 put -D -m 755 "optimized/$library" "$prefix/lib/$library"
@@ -47,6 +48,8 @@ ln -sf "$library" "$prefix/lib/libmpi_abi.so"
 ln -sf "../../$library" "$prefix/lib/limpid/optimized/$library"
 
 version=$("$prefix/bin/mpiexec" --version)
+sed "s/@VERSION@/${version##* }/" "$sources/tools/trace/limpid_trace.py" |
+  put -m 755 /dev/stdin "$prefix/bin/limpid-trace"
 for package in limpid limpid-fortran; do
   sed "s/@VERSION@/${version##* }/" "$sources/tools/$package.pc" >"$prefix/lib/pkgconfig/$package.pc"
 done

@@ -7,7 +7,7 @@ source tools/packages.sh
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/limpid
 
 need_packages libgtest-dev iproute2 openssh-client openssh-server slurm-wlm munge libpmix2 \
-  libjemalloc2 tcsh qemu-system-x86 busybox-static cpio kmod ibverbs-providers
+  mpich libjemalloc2 tcsh qemu-system-x86 busybox-static cpio kmod ibverbs-providers
 
 # Installing Grid Engine would bring in a mail server.
 if [[ ! -d $cache/grid-engine/usr ]]; then

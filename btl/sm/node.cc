@@ -81,7 +81,9 @@ void Node::Introduce(const Job& job, const Parameters& parameters) {
   card.own_address = AddressOf(&card);
   card.process = getpid();
   card.tracks_definedness = memchecker::Tracking();
-  card.allows_attach = !memchecker::Tracking() && parameters.Includes(Parameter::kBtl, "sm") &&
+  const bool is_chaotic = kChecked && !parameters.IsDefault(Parameter::kChaosSeed);
+  card.allows_attach = !memchecker::Tracking() && !is_chaotic &&
+                       parameters.Includes(Parameter::kBtl, "sm") &&
                        parameters.Text(Parameter::kSingleCopy) == "cma";
   // Where Yama restricts attaching, this admits the launcher's descendants and nobody else.
   if (card.allows_attach && size_ > 1) prctl(PR_SET_PTRACER, job.launcher_process(), 0, 0, 0);

@@ -75,7 +75,7 @@ SocketTransport::SocketTransport(Directory& directory, const sm::Node& node,
   if (!events_.is_open()) FailWithErrno("create an epoll instance (see ulimit -n)");
   Listen(reach);
   for (const Descriptor& listener : listeners_) Watch(listener.get());
-  watcher_.emplace(node, events_.get(), timeout_seconds_);
+  watcher_ = std::make_unique<Watcher>(node, events_.get(), timeout_seconds_);
 }
 
 void SocketTransport::Listen(Reach reach) {

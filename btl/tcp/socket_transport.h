@@ -2,7 +2,6 @@
 
 #include <deque>
 #include <memory>
-#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -79,7 +78,7 @@ class SocketTransport final : public Transport {
   std::vector<std::pair<int, int>> losses_;  // A process, and an errno.
   const ByteArray outgoing_;
   const ByteArray incoming_;
-  std::optional<Watcher> watcher_;
+  std::unique_ptr<Watcher> watcher_;
 };
 
 }  // namespace limpid::btl::tcp

@@ -111,16 +111,17 @@ void File_set_view(File& fh, MPI_Offset disp, Datatype& etype, Datatype& filetyp
     if (disp == MPI_DISPLACEMENT_CURRENT)
       disp = fh.view.ByteOffsetOf(fh.shared_pointer.FetchAndAdd(0));
   }
-  std::optional<io::View> view;
+  std::unique_ptr<io::View> view;
   coll::AllOrNone(fh.comm(), [&] {
     RequireNoSplitAccess(fh);
     const Representation& representation = Representation::Named(datarep);
-    view.emplace(arg::NotNegative(disp, "disp", MPI_ERR_ARG), arg::CommittedType(etype, "etype"),
-                 arg::CommittedType(filetype, "filetype"), representation,
-                 *StoredType(filetype, representation), !fh.Has(MPI_MODE_RDONLY));
+    view = std::make_unique<io::View>(
+        arg::NotNegative(disp, "disp", MPI_ERR_ARG), arg::CommittedType(etype, "etype"),
+        arg::CommittedType(filetype, "filetype"), representation,
+        *StoredType(filetype, representation), !fh.Has(MPI_MODE_RDONLY));
   });
   coll::AtRoot(fh.comm(), 0, [&] { fh.shared_pointer.Set(0); });
-  fh.view = view.value();
+  fh.view = *view;
   fh.pointer = 0;
   fh.AdoptHints(info);
 }

@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/crash.h"
 #include "base/launch_protocol.h"
+#include "btl/debug/instruments.h"
 #include "memchecker/reporting.h"
 #include "mpi/api/call.h"
 #include "mpi/api/info.h"
@@ -183,7 +184,10 @@ void StopUsing(bool job_has_met) {
   Op::handles.Clear();
   DestroyDatatypes();
   Keyval::handles.Clear();
-  if constexpr (kChecked) memchecker::StopReporting();
+  if constexpr (kChecked) {
+    memchecker::StopReporting();
+    if (btl::Turns* turns = btl::Instruments::Get().turns.get()) turns->Leave();
+  }
   state.job.Finalize(job_has_met);
 }
 

@@ -29,6 +29,8 @@ constexpr Category kCategoryTable[] = {
     {"osc", "One-sided communication"},
     {"plm", "Starting processes on other hosts"},
     {"pml", "Point-to-point messages"},
+    {"chaos", "Disturbing and replaying the debug build's network"},
+    {"trace", "Recording fragments"},
 };
 constexpr std::span<const Category> kCategories = kCategoryTable;
 

@@ -1,5 +1,6 @@
 #include "mpi/check/collective_matcher.h"
 
+#include "btl/debug/recorder.h"
 #include "memchecker/reporting.h"
 
 namespace limpid::mpi::check {
@@ -26,6 +27,7 @@ std::string AssertionNames(int assertions) {
 
 CollectiveMatcher::CollectiveMatcher(btl::Network& network, Job& job, SiteBook& sites)
     : network_(network), job_(job), sites_(sites) {
+  btl::Recorder::Name(kCallTag, "check.collective");
   network.Listen(kCallTag, this);
 }
 

@@ -1,5 +1,6 @@
 #include "mpi/check/site_book.h"
 
+#include "btl/debug/recorder.h"
 #include "memchecker/reporting.h"
 
 namespace limpid::mpi::check {
@@ -22,6 +23,7 @@ std::string Text(ConstBytes bytes) {
 }  // namespace
 
 SiteBook::SiteBook(btl::Network& network, const Job& job) : network_(network), job_(job) {
+  btl::Recorder::Name(kSiteTag, "check.site");
   network.Listen(kSiteTag, this);
 }
 

@@ -115,7 +115,8 @@ void Schedule::LendBuffers() {
   [[maybe_unused]] bool overlaps = in_place_;
   bool must_be_defined = false;
   if constexpr (kChecked) {
-    checks_->emplace(gives_order_, [this](WaitState& state) { DescribeWait(state); });
+    *checks_ = std::make_unique<ScheduleChecks>(gives_order_,
+                                                [this](WaitState& state) { DescribeWait(state); });
     std::vector<ConstBuffer> inputs;
     std::vector<ConstBuffer> outputs;
     for (const Source& source : sources_) inputs.push_back(source.buffer);

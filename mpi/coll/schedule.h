@@ -25,7 +25,9 @@ class Schedule final : Pinned, btl::Task, pml::Observer {
   int rank() const { return group_->rank(); }
   int size() const { return group_->size(); }
   void set_reduction(const Reduction& reduction) { reduction_ = reduction; }
-  const Reduction& reduction() const { return *reduction_; }
+  const Reduction& reduction() const {
+    return *reduction_;
+  }  // NOLINT(bugprone-unchecked-optional-access): only reductions ask.
 
   // The packed form of the user's buffers: the buffers themselves where that is possible. They are
   // touched only while the schedule runs. An Output must be written in full.
@@ -136,7 +138,7 @@ class Schedule final : Pinned, btl::Task, pml::Observer {
   bool is_advancing_ = false;
   bool is_delivered_ = true;
   std::optional<Error> mismatch_;
-  [[no_unique_address]] CheckedOnly<std::optional<ScheduleChecks>> checks_;
+  [[no_unique_address]] CheckedOnly<std::unique_ptr<ScheduleChecks>> checks_;
 };
 
 }  // namespace limpid::mpi

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/clock.h"
+#include "btl/debug/recorder.h"
 
 namespace limpid::mpi::dynamic {
 namespace {
@@ -29,7 +30,10 @@ struct PortName {
 
 }  // namespace
 
-Ports::Ports() { runtime().network.Listen(kPortTag, this); }
+Ports::Ports() {
+  if constexpr (kChecked) btl::Recorder::Name(kPortTag, "dynamic.port");
+  runtime().network.Listen(kPortTag, this);
+}
 
 std::string Ports::Open() {
   const std::string contact = runtime().network.OpenToOtherJobs().ToText();

@@ -26,7 +26,13 @@ class Ports final : public Service, btl::Listener {
   coll::LeaderLine Connect(std::string_view name, int64_t timeout);
 
  private:
-  enum class Word : uint32_t { kKnock, kRefuse, kInvite, kConfirm, kGiveUp };
+  enum class Word : uint32_t {
+    kKnock,
+    kRefuse,
+    kInvite,
+    kConfirm,
+    kGiveUp
+  };  // NOLINT(performance-enum-size): no padding.
 
   struct Letter {
     Word word;

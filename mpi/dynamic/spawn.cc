@@ -74,6 +74,7 @@ pid_t RunLauncher(const SpawnRequest& request) {
   std::vector<std::string> words{LauncherBesideLibrary(), "--spawned"};
   if (kChecked) words.insert(words.begin() + 1, "--check");
   std::vector<char*> command;
+  command.reserve(words.size() + 1);
   for (std::string& word : words) command.push_back(word.data());
   command.push_back(nullptr);
   // The request holds a secret, so it stays off the command line.

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "btl/debug/recorder.h"
 #include "mpi/runtime/runtime.h"
 
 namespace limpid::mpi::io {
@@ -21,6 +22,10 @@ struct Letter {
 class SharedPointer::Keeper final : public Service, btl::Listener {
  public:
   Keeper() {
+    if constexpr (kChecked) {
+      btl::Recorder::Name(kQuestionTag, "io.question");
+      btl::Recorder::Name(kAnswerTag, "io.answer");
+    }
     for (const btl::Tag tag : {kQuestionTag, kAnswerTag}) runtime().network.Listen(tag, this);
   }
 

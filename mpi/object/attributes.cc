@@ -77,7 +77,7 @@ void Attributes::Remove(Keyval& key) {
   const auto found = std::ranges::find(entries_, &key, &Entry::key);
   if (found == entries_.end()) return;
   // It leaves before the callback, which may delete attributes itself.
-  const Entry entry = *found;
+  const Entry entry = std::move(*found);
   const size_t position = found - entries_.begin();
   entries_.erase(found);
   const int code = key.Delete(HandleTable::HandleOf(owner_), entry.value);

@@ -100,7 +100,7 @@ class PartitionedReceive::GreetingReceive final : public TransferRequest {
  private:
   void DeliverAbandoned() override {
     if (owner == nullptr) return;
-    owner->greeting_ = greeting_;
+    owner->greeting_ = std::make_unique<Greeting>(greeting_);
     owner->pieces_ = std::make_unique<pml::Receive[]>(greeting_.partitions);
     if (owner->is_active()) owner->PostReceives();
   }
@@ -113,7 +113,7 @@ PartitionedReceive::PartitionedReceive(const Arguments& arguments, Communicator&
       staging_(kChecked || !arguments.buffer.is_contiguous() ? arguments.buffer.size() : 0),
       parts_(std::make_unique<Part[]>(arguments.partitions)) {
   if (process_ == MPI_PROC_NULL) {
-    greeting_.emplace();
+    greeting_ = std::make_unique<Greeting>();
     return;
   }
   handshake_ = Make<GreetingReceive>(*this, comm);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
 #include "mpi/comm/communicator.h"
 #include "mpi/datatype/lending.h"
@@ -100,7 +99,7 @@ class PartitionedReceive final : public PartitionedRequest {
   Count sent_size() const { return greeting_->partitions * greeting_->partition_size; }
 
   Ref<GreetingReceive> handshake_;
-  std::optional<Greeting> greeting_;
+  std::unique_ptr<Greeting> greeting_;
   const ByteArray staging_;  // Empty if the data goes straight to the user's buffer.
   const std::unique_ptr<Part[]> parts_;
   std::unique_ptr<pml::Receive[]> pieces_;

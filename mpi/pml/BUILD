@@ -2,8 +2,12 @@ load("//bazel:defs.bzl", "limpid_library")
 
 limpid_library(
     name = "pml",
-    srcs = glob(["*.cc"]),
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["decoding.cc"],
+    ),
     hdrs = glob(["*.h"]),
+    debug_srcs = ["decoding.cc"],
     visibility = ["//mpi:clients"],
     deps = [
         "//btl",

@@ -2,10 +2,31 @@
 
 #include <algorithm>
 
+#include "btl/debug/instruments.h"
+#include "mpi/pml/decoding.h"
+
 namespace limpid::mpi::pml {
+namespace {
+
+Count PieceOf(Count most) {
+  if constexpr (kChecked) return btl::Instruments::Get().PieceOf(most);
+  return most;
+}
+
+Count EagerLimit(const Parameters& parameters) {
+  if constexpr (kChecked) {
+    const btl::Chaos* chaos = btl::Instruments::Get().chaos.get();
+    if (chaos != nullptr && chaos->forbids_buffering()) return 0;
+  }
+  const Count limit = parameters.Size(Parameter::kEagerLimit);
+  return limit == 0 ? 0 : PieceOf(limit);
+}
+
+}  // namespace
 
 Sender::Sender(btl::Network& network, const Parameters& parameters)
-    : network_(network), eager_limit_(parameters.Size(Parameter::kEagerLimit)) {
+    : network_(network), eager_limit_(EagerLimit(parameters)) {
+  if constexpr (kChecked) NameFragments();
   for (const btl::Tag tag : {wire::kClearToSend, wire::kDone, wire::kThrottle}) {
     network.Listen(tag, this);
   }
@@ -76,7 +97,7 @@ bool Sender::TransmitOffer(Send& send) {
 }
 
 bool Sender::TransmitData(Send& send) {
-  const size_t size = std::min<size_t>(wire::kMaxPayload, send.to_move - send.moved);
+  const size_t size = std::min(PieceOf(wire::kMaxPayload), send.to_move - send.moved);
   const wire::Data header{send.receive_id};
   return network_.endpoint(send.peer).TrySend(
       wire::kData, sizeof header + size, [&](std::byte* to) {

@@ -113,9 +113,12 @@ Issued Issue(Window& win, Access access, [[maybe_unused]] bool has_request,
     const int target = win.comm().group().Process(access.rank);
     const bool is_atomic = access.effect.kind >= Effect::Kind::kAccumulate;
     *access.annotation = {
-        check::Checker::Get().sites.Export(target), win.epochs.fences(),
+        check::Checker::Get().sites.Export(target),
+        win.epochs.fences(),
+        win.epochs.opened(),
         static_cast<uint16_t>(is_atomic ? access.target.type().map().element->size() : 1),
-        win.epochs.ModeFor(access.rank), has_request};
+        win.epochs.ModeFor(access.rank),
+        has_request};
     if (access.annotation->mode != osc::Annotation::Mode::kActive) win.NotePassiveStep();
     if (access.effect.fetches != 0)
       loans->source = {target, current_call.function, memchecker::Here().code};

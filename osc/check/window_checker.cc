@@ -1,7 +1,10 @@
 #include "osc/check/window_checker.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 
+#include "base/descriptor.h"
 #include "memchecker/reporting.h"
 
 namespace limpid::osc {
@@ -17,6 +20,15 @@ constexpr size_t kLargestCopiedSize = 1 << 20;
 std::string DescribeEffect(const Use& use) {
   if (!use.is_atomic()) return "";
   return Cat("elements of ", Plural(use.element_size, "byte"));
+}
+
+// A program may give a window's memory back too early, in ways that only Memcheck follows, or none.
+bool IsMapped(ConstBytes range) {
+  const Address start = AddressOf(range.data()) / PageSize() * PageSize();
+  std::array<unsigned char, kLargestCopiedSize / 4096 + 2> pages;
+  return mincore(PointerTo(start), AddressOf(range.data()) + range.size() - start, pages.data()) ==
+             0 ||
+         errno != ENOMEM;
 }
 
 }  // namespace
@@ -73,7 +85,7 @@ void WindowChecker::FindStores(Bytes range) {
     return entry.second.is_gone ||
            entry.second.lifetime.Check() != memchecker::Lifetime::State::kAlive;
   };
-  if (copy_.size() == 0 || std::ranges::any_of(watched_, has_ended)) return;
+  if (copy_.size() == 0 || std::ranges::any_of(watched_, has_ended) || !IsMapped(range)) return;
   std::optional<Use> store;
   std::array<std::byte, 4096> now;
   for (size_t done = 0; done < range.size(); done += now.size()) {

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "btl/debug/instruments.h"
 #include "mpi/runtime/runtime.h"
+#include "osc/check/decoding.h"
 
 namespace limpid::osc {
 
 FragmentRouter::FragmentRouter(btl::Network& network) {
+  if constexpr (kChecked) NameFragments();
   for (const btl::Tag tag :
        {wire::kRecords, wire::kReply, wire::kRejected, wire::kGranted, wire::kTargetClock}) {
     network.Listen(tag, this);
@@ -30,9 +33,15 @@ FragmentEngine::FragmentEngine(FragmentRouter& router, const mpi::Group& group, 
 
 Engine::Ticket FragmentEngine::Issue(const Access& access) {
   Outbox& outbox = OutboxFor(access.rank);
-  const Count chunk = access.ChunkSize();
-  for (Count done = 0; done < access.size; done += chunk) {
+  for (Count done = 0, chunk = 0; done < access.size; done += chunk) {
+    chunk = access.ChunkSize();
+    if constexpr (kChecked)
+      chunk = btl::Instruments::Get().PieceOf(chunk, access.annotation->element_size);
     outbox.AddAccess(access, done, std::min(chunk, access.size - done));
+    if constexpr (kChecked) {
+      if (chunk != access.ChunkSize() && chunk % 2 == 0)
+        outbox.Push();  // Chaos: small fragments too.
+    }
     if (outbox.is_congested()) {
       outbox.Push();
       mpi::WaitUntil([&] { return !outbox.is_congested(); });
@@ -81,7 +90,7 @@ void FragmentEngine::InsistOnLock(int target) {
 }
 
 void FragmentEngine::OnFragment(int source, int sender, btl::Tag tag, btl::Reader& reader) {
-  if (sender < 0 || sender >= std::ssize(peer_ids_) || group_.Process(sender) != source) {
+  if (sender < 0 || sender >= std::ssize(peers_) || group_.Process(sender) != source) {
     Fail("rank ", source, " is not rank ", sender, " of the window that it used");
   }
   switch (tag) {
@@ -108,7 +117,9 @@ void FragmentEngine::OnFragment(int source, int sender, btl::Tag tag, btl::Reade
 
 Channel FragmentEngine::ChannelTo(int rank) const {
   const int peer = group_.Process(rank);
-  return {peer, mpi::runtime().network.endpoint(peer), {peer_ids_[rank], group_.rank()}};
+  const wire::Header header{
+      peers_[rank].id, group_.rank(), {group_.Process(0), peers_[0].windows_led}};
+  return {peer, mpi::runtime().network.endpoint(peer), header};
 }
 
 Outbox& FragmentEngine::OutboxFor(int target) {

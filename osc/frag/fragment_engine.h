@@ -20,6 +20,7 @@ class FragmentRouter final : btl::Listener {
   explicit FragmentRouter(btl::Network& network);
 
   SlotTable<FragmentEngine> engines;
+  uint32_t windows_led = 0;
 
  private:
   void OnFragment(int source, btl::Tag tag, ConstBytes fragment) override;
@@ -33,9 +34,13 @@ class FragmentEngine final : public Engine {
                  const Regions& regions);
   ~FragmentEngine() override { router_.engines.Erase(id_); }
 
-  // The ranks exchange their ids before the first access.
-  uint32_t id() const { return id_; }
-  void SetPeerIds(std::vector<uint32_t> ids) { peer_ids_ = std::move(ids); }
+  // The ranks exchange these before the first access.
+  struct Introduction {
+    uint32_t id;
+    uint32_t windows_led;
+  };
+  Introduction Introduce() { return {id_, group_.rank() == 0 ? ++router_.windows_led : 0}; }
+  void Meet(std::vector<Introduction> peers) { peers_ = std::move(peers); }
 
   std::string_view name() const override { return "frag"; }
   Ticket Issue(const Access& access) override;
@@ -60,7 +65,7 @@ class FragmentEngine final : public Engine {
   FragmentRouter& router_;
   const mpi::Group& group_;
   const uint32_t id_;
-  std::vector<uint32_t> peer_ids_;
+  std::vector<Introduction> peers_;
   std::map<int, Outbox> outboxes_;
   Target target_;
 };

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "btl/debug/instruments.h"
 #include "mpi/check/checker.h"
 #include "mpi/datatype/layout_description.h"
+#include "osc/check/decoding.h"
 
 namespace limpid::osc {
 namespace {
@@ -20,15 +22,14 @@ constexpr size_t kMaxTaughtBytes = 16 << 20;
 
 void Outbox::AddAccess(const Access& access, Count offset, size_t size) {
   const Buffer& target = access.target;
-  wire::Access piece{access.effect, static_cast<uint32_t>(size), 0, 0, 0, 0};
+  wire::Access piece{access.effect, static_cast<uint32_t>(size), 0, target.address(), access.size,
+                     offset};
   if (target.is_contiguous()) {
-    piece.displacement = target.address() + target.type().true_bounds().low + offset;
+    piece.displacement += target.type().true_bounds().low;
   } else {
     Teach(target.type());
     piece.type_id = target.type().id();
-    piece.displacement = target.address();
     piece.count = target.count();
-    piece.offset = offset;
   }
   const size_t operand_size = access.effect.OperandSize(size);
   AddClock();
@@ -40,6 +41,13 @@ void Outbox::AddAccess(const Access& access, Count offset, size_t size) {
     told_->has_open[access.effect.fetches] = true;
   }
   if (operand_size != 0) access.operand.Pack(offset, {operand, operand_size});
+  if constexpr (kChecked) {
+    life_->size = static_cast<uint32_t>(sizeof(wire::Header) + used_);
+    life_->headers = {};
+    AddWindow(channel_.header, life_->headers);
+    osc::AddAccess(piece, *access.annotation, life_->headers);
+    btl::Instruments::Get().recorder.Note(*life_, TraceEvent::Stage::kPacked);
+  }
   unconfirmed_ = true;
   if (access.effect.fetches != 0)
     Expect({access.result, mpi::Ref(&access.result.type()), offset, size});
@@ -87,6 +95,7 @@ void Outbox::AskForConfirmation() {
 
 void Outbox::Push() {
   if (used_ == 0) return;
+  if constexpr (kChecked) btl::Instruments::Get().recorder.HandOver(*life_);
   channel_.Send(wire::kRecords, used_,
                 [&](Bytes to) { CopyBytes(to.data(), records_.bytes().first(used_)); });
   records_ = btl::Fragment();
@@ -111,7 +120,16 @@ void Outbox::OnReply(ConstBytes data) {
 
 std::byte* Outbox::Append(wire::Record record, size_t size) {
   if (used_ + sizeof record + size > kCapacity) Push();
-  if (used_ == 0) records_ = btl::Fragment(pool_, kCapacity);
+  if (used_ == 0) {
+    records_ = btl::Fragment(pool_, kCapacity);
+    if constexpr (kChecked) {
+      btl::Recorder& recorder = btl::Instruments::Get().recorder;
+      *life_ = recorder.Begin(false, channel_.peer, wire::kRecords, kCapacity);
+      AddWindow(channel_.header, life_->headers);
+      recorder.Note(*life_, TraceEvent::Stage::kAllocated);
+      if (memchecker::Tracking()) records_.SetHistory(*life_);
+    }
+  }
   std::byte* room = btl::WriteHeader(records_.data() + used_, record);
   used_ += sizeof record + size;
   return room;

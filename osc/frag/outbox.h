@@ -68,6 +68,7 @@ class Outbox : Pinned {
     std::array<bool, 2> has_open{};  // By whether the accesses fetch.
   };
   [[no_unique_address]] CheckedOnly<Told> told_;
+  [[no_unique_address]] CheckedOnly<TraceEvent> life_;  // Of `records_`.
 
   std::unordered_set<uint64_t> taught_types_;
   size_t taught_bytes_ = 0;

@@ -68,7 +68,9 @@ void Target::OnAccess(Origin& origin, btl::Reader& reader) {
       effect.Apply(memory, access.offset, access.size, operand);
     });
   };
-  bool applied = regions_.Cover(memory, access.offset, access.size);
+  // Where it is cheap, a piece is refused if any of its operation is outside.
+  bool applied = memory.is_contiguous() ? regions_.Cover(memory, 0, memory.size())
+                                        : regions_.Cover(memory, access.offset, access.size);
   if (!applied) {
     origin.channel.Send(wire::kRejected);
   } else if constexpr (kChecked) {
@@ -102,9 +104,10 @@ bool Target::OnCheckerRecord([[maybe_unused]] wire::Record record,
 
 Buffer Target::Locate(const Origin& origin, const wire::Access& access) const {
   const Address address = base_ + access.displacement;
-  if (access.type_id == 0) return Buffer(BytesAt(address, access.size));
+  if (access.count < 0) Fail("an origin sent a negative count");
+  if (access.type_id == 0) return {address, access.count, mpi::Datatype::Byte()};
   const auto type = origin.types.find(access.type_id);
-  if (type == origin.types.end() || access.count < 0) Fail("an origin used an unknown datatype");
+  if (type == origin.types.end()) Fail("an origin used an unknown datatype");
   mpi::CheckedProduct(access.count, type->second->size());
   return {address, access.count, *type->second};
 }

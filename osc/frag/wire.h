@@ -17,9 +17,16 @@ inline constexpr btl::Tag kGranted = 10;
 inline constexpr btl::Tag kTargetClock =
     11;  // Debug build: what happened before the next reply or grant.
 
+// For traces: the window's first process, and a count of the windows that it has led.
+struct WindowName {
+  int32_t leader;
+  uint32_t serial;
+};
+
 struct Header {
   uint32_t window;  // The receiver's id for it.
   int32_t sender;   // A rank of the window.
+  WindowName name;
 };
 
 enum class Record : uint8_t {
@@ -41,9 +48,9 @@ enum class Record : uint8_t {
 struct Access {
   Effect effect;
   uint32_t size;
-  uint64_t type_id;  // 0 for `size` contiguous bytes at the displacement.
+  uint64_t type_id;  // 0 for bytes.
   uint64_t displacement;
-  int64_t count;
+  int64_t count;   // Of the whole operation.
   int64_t offset;  // In packed bytes.
 };
 static_assert(sizeof(Header) + sizeof(Record) + sizeof(Access) + kMaxChunk <=

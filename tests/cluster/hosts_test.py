@@ -9,6 +9,7 @@ from tests.harness import PREFIX, SCRATCH, VALGRIND, JobCase, compile_program, m
 
 SCENARIO = compile_program("tests/tools/programs/scenario.c")
 LIVES = compile_program("tests/tools/programs/lives.c")
+FOOTPRINT = compile_program("tests/tools/programs/footprint.c")
 SUITE = "tests/ranks/suite"
 HOSTS = ["--host", "a:2,b:2,c:3"]
 QUICK = ["--mca", "network_timeout", 3]
@@ -18,6 +19,19 @@ def listening(host):
     return run("ip", "netns", "exec", host, "ss", "-Hltn", "not", "sport", "22").stdout.split()[
         3::5
     ]
+
+
+class OnOneHost(JobCase):
+    def test_the_suite_passes_under_hydra(self):
+        job = run("mpiexec.hydra", "-launcher", "fork", "-n", 3, SUITE)
+        self.assertEqual((job.returncode, job.stderr), (0, ""), job.stderr)
+        job = run("mpiexec.hydra", "-launcher", "fork", "-n", 3, FOOTPRINT)
+        self.assertRegex(job.stdout, r"\A\d+\n\Z")  # One job, and not three.
+
+    def test_a_tiny_dev_shm_does_no_harm(self):
+        script = 'mount -t tmpfs -o size=4k shm /dev/shm && exec "$@"'
+        job = run("unshare", "--mount", "sh", "-c", script, "sh", "mpiexec", "-n", 3, SUITE)
+        self.assertEqual((job.returncode, job.stderr), (0, ""), job.stderr)
 
 
 class AcrossHosts(JobCase):

@@ -35,9 +35,8 @@ def run_in_guest():
     lines = [f"export PATH={PREFIX}/bin:$PATH"]
     for name, command in COMMANDS.items():
         words = shlex.join(map(str, command))
-        lines.append(
-            f"timeout 600 {words} >/run/out/{name}.1 2>/run/out/{name}.2; echo $? >/run/out/{name}.0"
-        )
+        stem = f"/run/out/{name}"
+        lines.append(f"timeout 600 {words} >{stem}.1 2>{stem}.2; echo $? >{stem}.0")
     (out / "all.sh").write_text("\n".join(lines))
     subprocess.run(
         ["tests/cluster/testbeds/roce_guest.sh", out, "bash", "/run/out/all.sh"], check=True

@@ -62,7 +62,8 @@ class ForeignAbi(fortran_test.PlainBindings):
 
     def test_a_missing_symbol_is_named_before_the_start(self):
         symbol = self.extension
-        text = f'int puts(const char*), {symbol}();\nint main(int n) {{ puts("runs"); if (n > 1) {symbol}(); }}'
+        text = f"int puts(const char*), {symbol}();\n"
+        text += f'int main(int n) {{ puts("runs"); if (n > 1) {symbol}(); }}'
         program = self.build(written("lacking.c", text), "-w")
         job = self.fails(["-n", 2, program], 127, f"Limpid lacks: {symbol}; if it never uses that")
         self.assertEqual(job.stdout, "")

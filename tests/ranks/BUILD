@@ -1,19 +1,37 @@
 load("//bazel:defs.bzl", "COPTS")
 load("//tests:job_test.bzl", "job_test")
 
+cc_library(
+    name = "random_datatype",
+    testonly = True,
+    srcs = ["random_datatype.cc"],
+    hdrs = ["random_datatype.h"],
+    copts = COPTS + [
+        "-O1",
+        "-g1",
+    ],
+    linkstatic = True,
+    visibility = ["//tests:__subpackages__"],
+    deps = ["//mpi/api:mpi_h"],
+)
+
 cc_binary(
     name = "suite",
     testonly = True,
-    srcs = glob([
-        "*.cc",
-        "*.h",
-    ]) + ["//:optimized/libmpi_abi.so.1"],
+    srcs = glob(
+        [
+            "*.cc",
+            "*.h",
+        ],
+        exclude = ["random_datatype.*"],
+    ) + ["//:optimized/libmpi_abi.so.1"],
     copts = COPTS + [
         "-O1",
         "-g1",
     ],
     visibility = ["//tests:__subpackages__"],
     deps = [
+        ":random_datatype",
         "//bazel:gtest",
         "//mpi/api:mpi_h",
     ],

@@ -174,7 +174,9 @@ TEST(Duplicates, MayBeUnderWayTogetherAndKeepTheirHints) {
   MPI_Comm_idup_with_info(MPI_COMM_WORLD, info, &copies[1], &requests[1]);
   MPI_Comm_dup_with_info(MPI_COMM_WORLD, info, &copies[2]);
   MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
-  for (int i = 0; i < 3; ++i) MPI_Send(&i, 1, MPI_INT, Next(), 0, copies[i]);
+  const Ints values{0, 1, 2};
+  MPI_Request sends[3];
+  for (int i = 0; i < 3; ++i) MPI_Isend(&values[i], 1, MPI_INT, Next(), 0, copies[i], &sends[i]);
   for (int i = 3; i-- > 0;) {
     int value = -1;
     MPI_Recv(&value, 1, MPI_INT, Previous(), 0, copies[i], MPI_STATUS_IGNORE);
@@ -187,6 +189,7 @@ TEST(Duplicates, MayBeUnderWayTogetherAndKeepTheirHints) {
     EXPECT_EQ(TakeValue(used, "mpi_assert_no_any_tag"), "true");
     MPI_Comm_free(&copies[i]);
   }
+  MPI_Waitall(3, sends, MPI_STATUSES_IGNORE);
   MPI_Info_free(&info);
 }
 

@@ -159,6 +159,20 @@ TEST_P(Rma, BadOperationsAreRefusedAndWriteNothing) {
   EXPECT_EQ(window.contents(), Ints(2));
 }
 
+TEST_P(Rma, ALongPutThatEndsOutsideWritesNothing) {
+  constexpr int kCount = 5000;
+  const TestWindow window(GetParam(), kCount);
+  MPI_Win_set_errhandler(window, MPI_ERRORS_RETURN);
+  const Ints ones(kCount, 1);
+  MPI_Win_lock_all(0, window);
+  const int put =
+      MPI_Put(ones.data(), kCount, MPI_INT, Next(), window.At(Next(), 1), kCount, MPI_INT, window);
+  EXPECT_EQ(put + MPI_Win_flush(Next(), window), MPI_ERR_RMA_RANGE);
+  MPI_Win_unlock_all(window);
+  MPI_Win_fence(0, window);
+  EXPECT_EQ(window.contents(), Ints(kCount));
+}
+
 TEST_P(Rma, Attributes) {
   const TestWindow window(GetParam(), 3);
   const bool dynamic = GetParam() == MPI_WIN_FLAVOR_DYNAMIC;

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "tests/ranks/support.h"
 
 namespace limpid::test {
@@ -15,7 +17,10 @@ class ToolInterface : public testing::Test {
 
   // Leaves one message that has come before its receive.
   static void SendEarly(int tag) {
-    MPI_Send(&tag, 1, MPI_INT, 0, tag, MPI_COMM_SELF);
+    static constexpr int kValue = 1;
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Isend(&kValue, 1, MPI_INT, 0, tag, MPI_COMM_SELF, &request);
+    MPI_Request_free(&request);
     MPI_Probe(0, tag, MPI_COMM_SELF, MPI_STATUS_IGNORE);
   }
   void Receive() {
@@ -76,6 +81,7 @@ TEST_F(ToolInterface, TheCategoriesHoldEverythingOnce) {
   for (int kind = 0; kind < 3; ++kind) {
     Ints each(totals[kind]);
     std::iota(each.begin(), each.end(), 0);
+    std::ranges::sort(members[kind]);
     EXPECT_EQ(members[kind], each);
   }
   EXPECT_EQ(MPI_T_category_changed(&number_), MPI_SUCCESS);

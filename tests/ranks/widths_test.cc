@@ -49,7 +49,8 @@ TEST_P(BothWidths, ReceivesOfEveryKind) {
   CALL(Sendrecv, &me, 1, MPI_INT, Next(), 0, in.data(), 1, MPI_INT, Previous(), 0, MPI_COMM_WORLD,
        &status);
   CALL(Sendrecv_replace, &in[1], 1, MPI_INT, Next(), 0, Previous(), 0, MPI_COMM_WORLD, &status);
-  for (int i = 0; i < 4; ++i) MPI_Send(&me, 1, MPI_INT, Next(), 0, MPI_COMM_WORLD);
+  MPI_Request sends[4];
+  for (MPI_Request& send : sends) MPI_Isend(&me, 1, MPI_INT, Next(), 0, MPI_COMM_WORLD, &send);
   CALL(Recv, &in[5], 1, MPI_INT, Previous(), 0, MPI_COMM_WORLD, &status);
   MPI_Mprobe(Previous(), 0, MPI_COMM_WORLD, &message, &status);
   CALL(Mrecv, &in[2], 1, MPI_INT, &message, &status);
@@ -60,6 +61,7 @@ TEST_P(BothWidths, ReceivesOfEveryKind) {
   MPI_Start(&request_);
   MPI_Wait(&request_, &status);
   MPI_Request_free(&request_);
+  MPI_Waitall(4, sends, MPI_STATUSES_IGNORE);
   EXPECT_EQ(in, Ints(6, Previous()));
   EitherOut elements;
   MPI_Count more = 0;

@@ -57,6 +57,15 @@ class Mapping(JobCase):
             self.fails(["-f", written(f"a\n{line}\n"), "true"], 2, f"hosts:2: {cause}")
         self.fails(["-f", written("# none\n"), "true"], 2, "names no host")
 
+    def test_a_node_list_past_the_limits_is_refused(self):
+        for nodes, words in {
+            "n[1-999999][1-999999][]": "empty brackets",
+            "n[1-999999][1-999999]": "over 65536 names",
+            "n" + "[1]" * 30_000: "a name of over 255 bytes",
+        }.items():
+            slurm = {"SLURM_JOB_ID": "1", "SLURM_JOB_NODELIST": nodes, "SLURM_TASKS_PER_NODE": "1"}
+            self.fails(["true"], 2, words, env=slurm)
+
     def test_allocations(self):
         slurm = {
             "SLURM_JOB_ID": "1",

@@ -15,6 +15,7 @@
 #include "base/crash.h"
 #include "base/error.h"
 #include "base/ip_address.h"
+#include "base/trace_event.h"
 
 namespace limpid::tools {
 namespace {
@@ -240,6 +241,18 @@ void Agent::Drain(RankProcess& rank) {
   }
 }
 
+void Agent::ForwardTrace(RankProcess& rank) {
+  constexpr size_t kBatch = 64 << 10;
+  std::string events;
+  const int64_t dropped = TraceRing::Read(rank.trace, [&](const TraceEvent& event) {
+    events.append(reinterpret_cast<const char*>(&event), sizeof event);
+    if (events.size() >= kBatch) link_.Send(Kind::kTrace, rank.number, std::exchange(events, {}));
+  });
+  link_.Send(Kind::kTrace, rank.number, events);
+  link_.Send(Kind::kDropped, rank.number, Cat(dropped));
+  rank.trace.Close();
+}
+
 void Agent::Reap() {
   int wait_status = 0;
   pid_t pid = 0;
@@ -253,6 +266,7 @@ void Agent::Reap() {
     lseek(rank.xml.get(), 0, SEEK_SET);
     while (Forward(rank.number, rank.xml, Kind::kXml)) {
     }
+    if (rank.trace.is_open()) ForwardTrace(rank);
     link_.Send(Kind::kExit, rank.number, Cat(wait_status));
     if (!rank.output.is_open() && !rank.errors.is_open()) ranks_.erase(found);
   }

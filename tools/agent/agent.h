@@ -29,6 +29,7 @@ class Agent {
   void WriteInput();
   bool Forward(int number, Descriptor& stream, Frame::Kind kind);
   void Drain(RankProcess& rank);
+  void ForwardTrace(RankProcess& rank);
   void Reap();
   void End(const Ending& ending);
   void Escalate();

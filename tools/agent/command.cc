@@ -71,6 +71,7 @@ Command::Command(const Order& order, const Order::Program& program)
   environment.Set(launch::kSize, Cat(order.job_size));
   environment.Set(launch::kFirstNumber, Cat(order.first_number));
   environment.Set(launch::kHostName, order.host);
+  records_fragments = order.is_debug;
   warning = SelectLibraries(order, words, environment);
   // Valgrind runs one thread at a time, and by default lets a spinning one starve the helper. Its
   // default stack traces may end before they reach the user's frames.

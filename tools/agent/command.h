@@ -17,7 +17,8 @@ struct Command {
   std::string executable;
   std::vector<std::string> words;
   Environment environment;
-  std::string warning;      // For the user, if it is not empty.
+  std::string warning;  // For the user, if it is not empty.
+  bool records_fragments;
   bool writes_xml = false;  // Then `words` starts with Valgrind.
 };
 

@@ -27,6 +27,8 @@ struct Frame {
     kOutput = 'O',
     kErrors = 'E',
     kXml = 'X',      // Part of Valgrind's report.
+    kTrace = 'R',    // Some of its TraceEvents.
+    kDropped = 'L',  // Follows the last of those: how many came before the first.
     kExit = 'Q',     // Its wait status. All of its output has come before.
     kTaken = 'T',    // The last input has been passed on.
     kPong = 'G',     // `number` is the ping's, and the text the agent's time.

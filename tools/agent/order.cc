@@ -48,12 +48,20 @@ Order Order::Decode(std::string_view text) {
               job[8]};
   const std::vector<Parts> variables = All(message, "variables", 0);
   const std::vector<Parts> directories = All(message, "directory", 1);
-  for (const Parts& command : All(message, "command", 1)) {
+  const std::vector<Parts> commands = All(message, "command", 1);
+  if (variables.size() != commands.size() || directories.size() != commands.size())
+    Fail("an order to start ranks is incomplete");
+  for (const Parts& command : commands) {
     const size_t index = order.programs.size();
-    order.programs.push_back({command, variables.at(index), directories.at(index)[0]});
+    order.programs.push_back({command, variables[index], directories[index][0]});
   }
-  for (const Parts& rank : All(message, "rank", 2))
-    order.ranks.push_back({Number(rank[0]), Number(rank[1])});
+  for (const Parts& parts : All(message, "rank", 2)) {
+    const Order::Rank rank{Number(parts[0]), Number(parts[1])};
+    if (rank.rank < 0 || rank.rank >= order.job_size || rank.program < 0 ||
+        rank.program >= std::ssize(commands))
+      Fail("an order to start ranks names one that the job does not have");
+    order.ranks.push_back(rank);
+  }
   return order;
 }
 

@@ -33,10 +33,16 @@ RankProcess Spawner::Spawn(const Command& command, const Setup& setup) const {
   Connection errors = Connection::FromChild();
   Environment environment = command.environment;
   environment.Set(launch::kRank, Cat(setup.rank));
-  const std::pair<const char*, int> inherited[] = {
+  std::vector<std::pair<const char*, int>> inherited{
       {launch::kPmiDescriptor, pmi.theirs.get()},
       {launch::kSharedMemoryDescriptor, setup.shared_memory.get()},
       {launch::kLifelineDescriptor, lifeline_.theirs.get()}};
+  Descriptor trace;
+  if (command.records_fragments) {
+    trace = Descriptor(memfd_create("trace", MFD_CLOEXEC));
+    if (!trace.is_open()) FailWithErrno("create a file for the trace (raise ulimit -n)");
+    inherited.emplace_back(launch::kTraceDescriptor, trace.get());
+  }
   for (const auto& [variable, descriptor] : inherited) environment.Set(variable, Cat(descriptor));
   const std::vector<std::string> variables = environment.Entries();
   std::vector<std::string> words = command.words;
@@ -52,8 +58,10 @@ RankProcess Spawner::Spawn(const Command& command, const Setup& setup) const {
   const pid_t pid = fork();
   if (pid < 0) FailWithErrno("create a process (raise ulimit -u)");
   if (pid > 0)
-    return {setup.number,        pid,           std::move(output.ours), std::move(errors.ours),
-            std::move(pmi.ours), std::move(xml)};
+    return {setup.number,           pid,
+            std::move(output.ours), std::move(errors.ours),
+            std::move(pmi.ours),    std::move(xml),
+            std::move(trace)};
 
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != agent) _exit(1);

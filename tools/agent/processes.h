@@ -15,7 +15,8 @@ struct RankProcess {
   Descriptor output;
   Descriptor errors;
   Descriptor pmi;
-  Descriptor xml;  // A file for Valgrind, if the command has one.
+  Descriptor xml;    // A file for Valgrind, if the command has one.
+  Descriptor trace;  // A file for a TraceRing, in the debug build.
 };
 
 // Starts ranks.

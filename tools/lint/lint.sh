@@ -4,11 +4,12 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 source tools/packages.sh
 
-need_packages git clang-format-19 clang-tidy-19 shellcheck black flake8 mypy libgtest-dev
+need_packages git clang-format-19 clang-tidy-19 shellcheck black flake8 mypy libgtest-dev \
+  libhdf5-mpich-dev
 tracked() { git ls-files -z -- "$@"; }
 
 tracked '*.cc' '*.h' '*.c' | xargs -0 clang-format-19 --dry-run --Werror
-tracked '*.sh' .ci/run | xargs -0 shellcheck --external-sources
+tracked '*.sh' .ci/run '*/pbsdsh' | xargs -0 shellcheck --external-sources
 tracked '*.py' | xargs -0 /usr/bin/black --quiet --diff --check --line-length 100
 tracked '*.py' | xargs -0 /usr/bin/flake8 --max-line-length 100 --extend-ignore E203
 tracked '*.py' ':!tests' | xargs -0 /usr/bin/mypy --strict --cache-dir /dev/null

@@ -13,7 +13,12 @@ from pathlib import Path
 
 TIDY = "clang-tidy-19"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "limpid", "tidy")
-INCLUDES = ["-iquote.", "-iquotebazel-bin", "-isystembazel-bin/mpi/api/include"]
+INCLUDES = [
+    "-iquote.",
+    "-iquotebazel-bin",
+    "-isystembazel-bin/mpi/api/include",
+    "-idirafter/usr/include/hdf5/mpich",
+]
 
 
 def output_of(*command: str) -> bytes:

@@ -84,17 +84,22 @@ class HostListBuilder {
 };
 
 void ExpandName(const std::string& done, std::string_view rest, std::vector<std::string>& names) {
+  constexpr size_t kMostNodes = 1 << 16;
+  constexpr size_t kLongestName = 255;
   const size_t open = rest.find('[');
   const size_t close = rest.find(']', open);
+  if (done.size() + std::min(open, rest.size()) > kLongestName)
+    Fail("the list of nodes has a name of over ", kLongestName, " bytes");
   if (open == std::string_view::npos) {
-    if (std::ssize(names) == Options::kMaxRanks)
-      Fail("a list of nodes has over ", Options::kMaxRanks, " names");
+    if (names.size() == kMostNodes) Fail("the list of nodes has over ", kMostNodes, " names");
     names.push_back(Cat(done, rest));
     return;
   }
   if (close == std::string_view::npos)
     Fail("the list of nodes has an open bracket in '", rest, "'");
-  for (const std::string_view range : Split(rest.substr(open + 1, close - open - 1), ',')) {
+  const std::vector<std::string_view> ranges = Split(rest.substr(open + 1, close - open - 1), ',');
+  if (ranges.empty()) Fail("the list of nodes has empty brackets");
+  for (const std::string_view range : ranges) {
     const size_t dash = range.find('-');
     const int64_t first = ParseInteger(range.substr(0, dash)).value_or(-1);
     const int64_t last = ParseInteger(range.substr(dash + 1)).value_or(-1);

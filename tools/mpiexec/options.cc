@@ -36,6 +36,12 @@ Checking:
   --ignore FILE          leave out the findings that FILE lists, as KIND FILE[:LINE]
   --fail-on-warnings
 
+With the debug library:
+  --stop-at-finding      at its first error, a rank waits for gdb
+  --chaos SEED           make the network as bad as MPI allows
+  --simulate SEED        the same with one rank at a time, so that the seed replays the run
+  --trace FILE           record the fragments, for limpid-trace or Perfetto
+
 Placing, where RESOURCE is hwthread, core, l1cache, l2cache, l3cache, numa or socket:
   -ppn N                 N slots on each host; also -N
   --map-by HOW[:PE=N]    slot, node, RESOURCE or ppr:N:node; with N cores for each rank
@@ -172,6 +178,14 @@ class Parser {
     chose_binding_ = true;
   }
 
+  void ChooseSeed() {
+    const std::string seed = Value("a seed");
+    if (ParseInteger(seed).value_or(-1) < 0)
+      Fail(option_, " needs a number as its seed, not '", seed, "'");
+    options_.parameters.push_back({"chaos_seed", seed});
+    options_.needs_debug_build = true;
+  }
+
   void ChooseAbi() {
     options_.abi = Lowercase(Value("mpich or openmpi"));
     if (std::ranges::count(kForeignAbis, options_.abi) == 0)
@@ -226,6 +240,19 @@ class Parser {
        [this] { options_.valgrind_options.push_back(Value("an option of Valgrind's")); }},
       {"--report", [this] { options_.report_files.push_back(Value("a file")); }},
       {"--ignore", [this] { options_.ignore_files.push_back(Value("a file")); }},
+      {"--stop-at-finding",
+       [this] { options_.stops_at_finding = options_.needs_debug_build = true; }},
+      {"--trace",
+       [this] {
+         options_.trace_file = Value("a file");
+         options_.needs_debug_build = true;
+       }},
+      {"--chaos", [this] { ChooseSeed(); }},
+      {"--simulate",
+       [this] {
+         ChooseSeed();
+         options_.parameters.push_back({"chaos_replay", "true"});
+       }},
       {"--fail-on-warnings", [this] { options_.warnings_fail = true; }},
       {"-ppn -N --npernode",
        [this] { options_.ranks_per_host = Number("a number of ranks", Options::kMaxRanksOnHost); }},

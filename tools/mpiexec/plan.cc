@@ -45,6 +45,12 @@ void ExportParameters(const Parameters& parameters, Environment& environment) {
   }
 }
 
+bool Logs(const Parameters& parameters) {
+  return parameters.Size(Parameter::kBtlVerbose) + parameters.Size(Parameter::kOscVerbose) +
+             parameters.Size(Parameter::kPmlVerbose) !=
+         0;
+}
+
 void Export(const std::string& assignment, Environment& environment) {
   if (assignment.find('=') != std::string::npos) {
     environment.Assign(assignment);
@@ -70,8 +76,9 @@ Plan::Plan(const Options& options, const Parameters& parameters, bool has_other_
   order.uses_valgrind = options.memcheck || has_own_valgrind;
   order.adds_valgrind = options.memcheck;
   order.valgrind_options = options.valgrind_options;
-  order.is_debug =
-      parent != nullptr ? parent->order.is_debug : options.check || order.uses_valgrind;
+  order.is_debug = parent != nullptr ? parent->order.is_debug
+                                     : options.check || order.uses_valgrind ||
+                                           options.needs_debug_build || Logs(parameters);
   order.abi = options.abi;
   order.binding = options.binding;
   order.takes_input = !options.is_spawned;
@@ -93,6 +100,13 @@ Plan::Plan(const Options& options, const Parameters& parameters, bool has_other_
   if (options.starter == Starter::kFork && parameters.IsDefault(Parameter::kTcpInclude) &&
       parameters.IsDefault(Parameter::kTcpExclude))
     common.Set(Cat(Parameters::kEnvironmentPrefix, "btl_tcp_if_include"), "lo");
+  if (!options.trace_file.empty()) common.Set(launch::kTraces, "1");
+  if (options.stops_at_finding) {
+    common.Set(
+        launch::kStopsAtFinding,
+        (options.prefix.empty() ? InstallPrefix() : options.prefix) + "/share/limpid/gdb.py");
+    common.Append("VALGRIND_OPTS", "--vgdb=yes --vgdb-error=1", " ");
+  }
   if (gathers) common.Set(launch::kGathersFindings, "1");
   if (has_other_hosts) common.Set(launch::kHasOtherHosts, "1");
   for (const Program& program : options.programs) {

@@ -9,6 +9,7 @@
 #include <array>
 #include <cstring>
 #include <filesystem>
+#include <numeric>
 
 #include "base/clock.h"
 #include "base/crash.h"
@@ -52,7 +53,8 @@ Supervisor::Supervisor(const Options& options)
            }),
       output_(STDOUT_FILENO),
       errors_(STDERR_FILENO),
-      started_(Now()) {}
+      started_(Now()),
+      trace_(options.trace_file, started_) {}
 
 int Supervisor::Run() {
   const std::vector<Placer::Place> places = placer_.PlaceJob(options_.programs);
@@ -75,6 +77,13 @@ int Supervisor::Run() {
                                    pmi_.stage(number) == PmiServer::Stage::kFinalized);
   }
   CheckProgress();
+  if (shows_last_fragments_) errors_.Write(this, trace_.DescribeLastFragments());
+  try {
+    trace_.Finish();
+  } catch (const Failure& failure) {
+    Say(failure.what());
+    NoteFailure(1, "");
+  }
   if (options_.memcheck && !status_ && !pmi_.IsInMpiJob(0))
     Say("warning: no rank has started Limpid; if the program loads another MPI late, name that "
         "with --abi");
@@ -248,6 +257,12 @@ void Supervisor::OnRankFrame(int number, const Frame& frame) {
     if (frame.text.empty()) stream.FlushPartialLine();
   } else if (frame.kind == Kind::kXml) {
     rank.xml += frame.text;
+  } else if (frame.kind == Kind::kTrace) {
+    const Cluster::ClockOffset clock =
+        cluster_.ClockOf(rank.agent).value_or(Cluster::ClockOffset());
+    trace_.Add(number, frame.text, std::midpoint(clock.least, clock.most));
+  } else if (frame.kind == Kind::kDropped) {
+    trace_.EndRank(number, ParseInteger(frame.text).value_or(0));
   } else if (frame.kind == Kind::kExit) {
     OnExit(number, static_cast<int>(ParseInteger(frame.text).value_or(0)));
   } else {
@@ -271,6 +286,7 @@ std::optional<std::string> Supervisor::TakeExtension(int rank, const PmiMessage&
   if (last_words.Take(message, collector_.symbolizer())) {
     // A script around the rank may go on, and hide its end.
     const Verdict verdict = last_words.stated().value();
+    shows_last_fragments_ = shows_last_fragments_ || !status_;
     NoteFailure(verdict.status, Cat(Describe(rank), " ", verdict.text));
     if (pmi_.stage(rank) != PmiServer::Stage::kFinalized) EndJob(kGraceAfterFailure);
     return "";
@@ -292,6 +308,7 @@ void Supervisor::OnExit(int number, int wait_status) {
     if (stage == PmiServer::Stage::kStarted) left_before_init_.push_back(number);
     return;
   }
+  if (!status_ && WIFSIGNALED(wait_status)) shows_last_fragments_ = true;
   NoteFailure(verdict->status, Cat(Describe(number), " ", verdict->text));
   // After MPI_Finalize nobody waits for it, and the others may still have reports to print.
   if (stage != PmiServer::Stage::kFinalized) EndJob(kGraceAfterFailure);
@@ -307,12 +324,18 @@ void Supervisor::OnLoss(int agent, const std::string& message) {
 }
 
 void Supervisor::CheckProgress() {
-  if (!is_ending_ && Now() - last_deadlock_search_ > kDeadlockSearchInterval) {
+  if (!is_ending_ && !is_deadlocked_ && Now() - last_deadlock_search_ > kDeadlockSearchInterval) {
     last_deadlock_search_ = Now();
     if (collector_.FindDeadlock()) {
       errors_.Write(this, collector_.TakeUrgentText());
+      is_deadlocked_ = shows_last_fragments_ = true;
       NoteFailure(1, "");
-      EndJob(0);
+      if (options_.stops_at_finding) {
+        Say("the job is deadlocked, and is left running for a debugger");
+        errors_.Write(this, collector_.DescribeWaits());
+      } else {
+        EndJob(0);
+      }
     }
   }
   if (!is_ending_ && options_.timeout != 0 && Now() - started_ > options_.timeout * kSecond) {

@@ -9,6 +9,7 @@
 #include "tools/mpiexec/placement.h"
 #include "tools/mpiexec/plan.h"
 #include "tools/mpiexec/pmi_server.h"
+#include "tools/mpiexec/trace_writer.h"
 #include "tools/mpiexec/verdict.h"
 
 namespace limpid::tools {
@@ -75,7 +76,10 @@ class Supervisor final : Cluster::Listener {
   bool interrupted_ = false;
   bool is_ending_ = false;
   const int64_t started_;
+  TraceWriter trace_;
+  bool shows_last_fragments_ = false;
   int64_t last_deadlock_search_ = 0;
+  bool is_deadlocked_ = false;
 };
 
 }  // namespace limpid::tools

@@ -188,6 +188,8 @@ std::vector<Entry> ReadValgrindErrors(std::string_view xml, int rank,
   });
   std::vector<Entry> entries;
   ForEachElement(xml, "error", [&](const pugi::xml_node& error) {
+    if (Has(error.child_value("auxwhat"), "marker for Limpid's"))
+      return;  // The finding itself has come.
     entries.push_back(ReadError(error, rank, notes));
     entries.back().count = std::max<int64_t>(1, counts[error.child_value("unique")]);
   });

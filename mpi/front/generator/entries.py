@@ -102,7 +102,8 @@ def _entry(binding: Binding) -> list[str]:
         f"{c_type} P{binding.name}{signature} {{",
         *(f"  {line}" for line in _body(binding)),
         "}",
-        f'[[gnu::weak, gnu::alias("{profiled}")]] {c_type} {binding.name}{signature} asm("{symbol}");',
+        f'[[gnu::weak, gnu::alias("{profiled}")]] '
+        f'{c_type} {binding.name}{signature} asm("{symbol}");',
     ]
 
 

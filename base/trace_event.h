@@ -1,0 +1,88 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <charconv>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/descriptor.h"
+#include "base/function_ref.h"
+
+namespace limpid {
+
+// Text in place, which is cut where it does not fit.
+template <size_t kCapacity>
+class ShortText {
+ public:
+  void Add(std::string_view text) {
+    length_ += text.copy(&letters_[length_], kCapacity - 1 - length_);
+  }
+  void Add(int64_t number) {
+    std::array<char, 20> digits;
+    Add({digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr});
+  }
+
+  // Adds "name=value" to a list of such words.
+  template <class Value>
+  void AddField(std::string_view name, const Value& value) {
+    if (length_ != 0) Add(" ");
+    Add(name);
+    Add("=");
+    Add(value);
+  }
+
+  std::string_view view() const { return {letters_.data(), std::min<size_t>(length_, kCapacity)}; }
+  const char* c_str() const { return letters_.data(); }
+
+ private:
+  uint8_t length_ = 0;
+  std::array<char, kCapacity> letters_{};
+};
+
+// A step in the life of a fragment, as one rank sees it.
+struct TraceEvent {
+  enum class Stage : uint8_t { kAllocated, kPacked, kSent, kReceived, kCallback, kReleased };
+  static constexpr int32_t kOtherJob = -1;
+
+  std::string_view StageName() const;
+  // "sent pml.eager #7 to rank 1, 56 bytes, in MPI_Send: tag=5".
+  std::string Describe() const;
+
+  int64_t time = 0;
+  int64_t fragment = 0;  // Counts this rank's.
+  int64_t sequence = 0;  // Counts those from its sender to its receiver; 0 until it is sent.
+  int32_t peer = 0;      // As reports number the ranks.
+  uint32_t size = 0;
+  Stage stage = Stage::kAllocated;
+  bool is_incoming = false;
+  ShortText<21> kind;
+  ShortText<39> call;
+  ShortText<127> headers;
+};
+static_assert(sizeof(TraceEvent) == 224);
+
+// A rank's last events, in a file that outlives it. A full ring drops the oldest.
+struct TraceRing {
+  static constexpr int64_t kLeastCapacity = 32;
+
+  static size_t SizeFor(int64_t capacity) {
+    return sizeof(TraceRing) + capacity * sizeof(TraceEvent);
+  }
+
+  // Visits what a rank has left, oldest first. Returns how many events came before those.
+  static int64_t Read(const Descriptor& file, FunctionRef<void(const TraceEvent&)> visit);
+
+  TraceEvent& At(int64_t number) {
+    return reinterpret_cast<TraceEvent*>(this + 1)[number % capacity];
+  }
+  // A rank may have died while it wrote over the oldest.
+  int64_t first() const { return std::max<int64_t>(0, count - capacity + 1); }
+
+  int64_t capacity;
+  std::atomic<int64_t> count;
+};
+
+}  // namespace limpid

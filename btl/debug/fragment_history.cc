@@ -1,0 +1,98 @@
+// What a FragmentPool tells Memcheck. Each block has a History before its red zone.
+
+#include <optional>
+
+#include "base/trace_event.h"
+#include "btl/fragment_pool.h"
+#include "memchecker/pool_marks.h"
+#include "memchecker/reporting.h"
+#include "memchecker/shadow.h"
+
+namespace limpid::btl {
+namespace {
+
+// For this long a released block is not used again, so that a late access is seen.
+constexpr size_t kQuarantine = 16;
+
+struct History {
+  static History& Of(std::byte* block) {
+    return *reinterpret_cast<History*>(block - FragmentPool::kPrefix);
+  }
+
+  // Valgrind names a block only for the addresses inside it, and ends with "of size N".
+  void Describe() {
+    ShortText<250> name = text;
+    name.Add(" with a red zone,");
+    description.emplace(Bytes(block.data(), block.size() + memchecker::kRedZone), name.c_str());
+  }
+
+  Bytes block;
+  bool is_allocated = false;
+  CallSite allocated_in;
+  ShortText<250> text;
+  std::optional<memchecker::Description> description;
+};
+static_assert(sizeof(History) + memchecker::kRedZone <= FragmentPool::kPrefix);
+
+}  // namespace
+
+void Fragment::SetHistory(const TraceEvent& life) const {
+  History& history = History::Of(data());
+  history.text = {};
+  const auto add = [&](const auto&... parts) { (history.text.Add(parts), ...); };
+  add("fragment #", life.fragment, " (", life.kind.view(), life.headers.view().empty() ? "" : " ",
+      life.headers.view(), ", ", static_cast<int64_t>(bytes_.size()), " bytes)");
+  add(life.is_incoming ? " from rank " : " for rank ", int64_t{life.peer},
+      life.is_incoming ? ", received in " : ", allocated in ", life.call.view());
+  add(life.is_incoming ? " and released when its callback returns," : ",");
+  history.Describe();
+}
+
+void FragmentPool::MarkNew(Bytes block) {
+  memchecker::MarkNoAccess(
+      {block.data() - memchecker::kRedZone, block.size() + 2 * memchecker::kRedZone});
+  new (&History::Of(block.data())) History;
+  all_blocks_->push_back(block.data());
+}
+
+void FragmentPool::MarkAllocated(Bytes block) {
+  History& history = History::Of(block.data());
+  history.block = block;
+  history.is_allocated = true;
+  history.allocated_in = current_call;
+  history.text = {};
+  history.text.Add("fragment that was allocated in ");
+  history.text.Add(current_call.function);
+  history.text.Add(",");
+  memchecker::BlockAllocated(this, block);
+}
+
+Bytes FragmentPool::MarkReleased(Bytes block) {
+  History& history = History::Of(block.data());
+  const bool was_allocated = std::exchange(history.is_allocated, false);
+  if (!was_allocated) history.Describe();
+  memchecker::BlockReleased(this, block.data());
+  if (!was_allocated) return {};
+  quarantine_->push_back(block);
+  if (quarantine_->size() <= kQuarantine) return {};
+  const Bytes oldest = quarantine_->front();
+  quarantine_->erase(quarantine_->begin());
+  History::Of(oldest.data()).description.reset();
+  return oldest;
+}
+
+void FragmentPool::ReportLeaks() {
+  for (std::byte* block : *all_blocks_) {
+    History& history = History::Of(block);
+    if (history.is_allocated) {
+      memchecker::Report(
+          {"fragment-leak",
+           Cat("a ", history.text.view(), " of size ", history.block.size(), " was never released"),
+           {{"allocated", memchecker::SiteOf(history.allocated_in)}},
+           "This is a fault of the library's."});
+    }
+    history.~History();
+  }
+}
+
+}  // namespace limpid::btl

@@ -1,0 +1,97 @@
+#include "btl/debug/recorder.h"
+
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/call_site.h"
+#include "base/clock.h"
+#include "base/launch_protocol.h"
+
+namespace limpid::btl {
+namespace {
+
+struct Kind {
+  const char* name = "unknown";
+  Recorder::Decoder decoder = nullptr;
+};
+
+std::array<Kind, kShadowFollows> kinds;
+
+const Kind& KindOf(Tag tag) { return kinds[tag % kinds.size()]; }
+
+}  // namespace
+
+Recorder::Recorder(const Job& job, const Parameters& parameters)
+    : job_(job),
+      traces_(std::getenv(launch::kTraces) != nullptr),
+      btl_verbosity_(static_cast<int>(parameters.Size(Parameter::kBtlVerbose))),
+      osc_verbosity_(static_cast<int>(parameters.Size(Parameter::kOscVerbose))),
+      pml_verbosity_(static_cast<int>(parameters.Size(Parameter::kPmlVerbose))) {
+  Descriptor file = TakeInheritedDescriptor(launch::kTraceDescriptor);
+  if (!file.is_open()) file = Descriptor(memfd_create("trace", MFD_CLOEXEC));
+  const int64_t capacity =
+      traces_ ? parameters.Size(Parameter::kTraceEvents) + 1 : TraceRing::kLeastCapacity;
+  const size_t size = TraceRing::SizeFor(capacity);
+  if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur)
+    Fail("the trace needs a file of ", size, " bytes; raise ulimit -f, or lower trace_events");
+  if (ftruncate(file.get(), static_cast<off_t>(size)) != 0)
+    FailWithErrno("make room for the trace");
+  mapping_ = Mapping(file, 0, size);
+  ring_ = new (mapping_.data()) TraceRing{capacity, 0};
+}
+
+void Recorder::Name(Tag tag, const char* kind, Decoder decoder) { kinds.at(tag) = {kind, decoder}; }
+
+TraceEvent Recorder::Begin(bool is_incoming, int process, Tag tag, size_t size) {
+  TraceEvent life;
+  life.fragment = ++fragments_;
+  life.peer = process < job_.size() ? job_.first_number() + process : TraceEvent::kOtherJob;
+  life.size = static_cast<uint32_t>(size);
+  life.is_incoming = is_incoming;
+  life.kind.Add(KindOf(tag).name);
+  life.call.Add(current_call.function);
+  return life;
+}
+
+void Recorder::Decode(TraceEvent& life, Tag tag, ConstBytes fragment) {
+  life.size = static_cast<uint32_t>(fragment.size());
+  life.headers = {};
+  Reader reader(fragment);
+  try {
+    if (KindOf(tag).decoder != nullptr) KindOf(tag).decoder(tag, reader, life.headers);
+  } catch (const Failure&) {
+    life.headers.AddField("malformed", "yes");  // Its listener will say how.
+  }
+}
+
+int Recorder::VerbosityOf(std::string_view kind) const {
+  return std::max({btl_verbosity_, kind.starts_with("osc.") ? osc_verbosity_ : 0,
+                   kind.starts_with("pml.") ? pml_verbosity_ : 0});
+}
+
+void Recorder::Note(TraceEvent& life, Stage stage) {
+  const bool is_major = stage == Stage::kSent || stage == Stage::kReceived;
+  const bool is_logged = VerbosityOf(life.kind.view()) >= (is_major ? 1 : 2);
+  if (!is_major && !traces_ && !is_logged) return;
+  life.stage = stage;
+  life.time = Now();
+  life.call = {};
+  life.call.Add(current_call.function);
+  if (is_major || traces_) {
+    const int64_t number = ring_->count.load(std::memory_order_relaxed);
+    ring_->At(number) = life;
+    ring_->count.store(number + 1, std::memory_order_release);
+  }
+  if (is_logged)
+    PrintDiagnostic(
+        Cat("limpid: rank ", job_.first_number() + job_.rank(), ": ", life.Describe(), "\n"));
+}
+
+void Recorder::ForLastEvents(FunctionRef<void(const TraceEvent&)> visit) {
+  for (int64_t number = std::max(ring_->first(), ring_->count - TraceRing::kLeastCapacity);
+       number < ring_->count; ++number)
+    visit(ring_->At(number));
+}
+
+}  // namespace limpid::btl

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "base/job.h"
+#include "base/parameters.h"
+#include "base/trace_event.h"
+#include "btl/transport.h"
+#include "btl/wire.h"
+
+namespace limpid::btl {
+
+// Records the lives of fragments: every step for a trace, and otherwise the last few arrivals and
+// departures, for the launcher to print after a failure. Debug build only.
+class Recorder : Pinned {
+ public:
+  using Stage = TraceEvent::Stage;
+  using Headers = decltype(TraceEvent::headers);
+  using Decoder = void (*)(Tag tag, Reader& reader, Headers& headers);
+
+  Recorder(const Job& job, const Parameters& parameters);
+
+  // `kind` is "LAYER.NAME", and that layer's parameter LAYER_base_verbose logs it.
+  static void Name(Tag tag, const char* kind, Decoder decoder = nullptr);
+
+  // Starts a fragment's life. The result is the subject of the notes on it.
+  TraceEvent Begin(bool is_incoming, int process, Tag tag, size_t size);
+  static void Decode(TraceEvent& life, Tag tag, ConstBytes fragment);
+  void Note(TraceEvent& life, Stage stage);
+
+  // The next fragment that is sent continues this life.
+  void HandOver(const TraceEvent& life) { handed_over_ = &life; }
+  const TraceEvent* TakeHandedOver() { return std::exchange(handed_over_, nullptr); }
+
+  void ForLastEvents(FunctionRef<void(const TraceEvent&)> visit);
+
+ private:
+  int VerbosityOf(std::string_view kind) const;
+
+  const Job& job_;
+  const bool traces_;
+  const int btl_verbosity_;
+  const int osc_verbosity_;
+  const int pml_verbosity_;
+  Mapping mapping_;
+  TraceRing* ring_ = nullptr;
+  int64_t fragments_ = 0;
+  const TraceEvent* handed_over_ = nullptr;
+};
+
+}  // namespace limpid::btl

@@ -1,0 +1,57 @@
+#include "mpi/pml/decoding.h"
+
+#include "btl/debug/recorder.h"
+#include "mpi/pml/wire.h"
+
+namespace limpid::mpi::pml {
+namespace {
+
+using Headers = btl::Recorder::Headers;
+
+void AddEnvelope(const Envelope& envelope, Headers& headers) {
+  constexpr Context kShown = 100'000;  // Enough to tell the communicators of a trace apart.
+  headers.AddField("context", static_cast<int64_t>(envelope.context / kContextsEach % kShown));
+  headers.AddField(IsPointToPoint(envelope.context) ? "tag" : "step", envelope.tag);
+}
+
+void Decode(btl::Tag tag, btl::Reader& reader, Headers& headers) {
+  const auto add_id = [&](const char* name, uint64_t id) {
+    headers.AddField(name, static_cast<int64_t>(id));
+  };
+  if (tag == wire::kEager) AddEnvelope(reader.Read<Envelope>(), headers);
+  if (tag == wire::kData) add_id("receive", reader.Read<wire::Data>().receive_id);
+  if (tag == wire::kCancel) add_id("send", reader.Read<uint32_t>());
+  if (tag == wire::kThrottle) add_id("on", reader.Read<uint32_t>());
+  if (tag == wire::kOffer) {
+    const auto offer = reader.Read<wire::Offer>();
+    AddEnvelope(offer.envelope, headers);
+    headers.AddField("bytes", offer.size);
+    add_id("send", offer.send_id);
+  }
+  if (tag == wire::kClearToSend) {
+    const auto clear = reader.Read<wire::ClearToSend>();
+    add_id("send", clear.send_id);
+    add_id("receive", clear.receive_id);
+    headers.AddField("bytes", clear.size);
+  }
+  if (tag == wire::kDone) {
+    const auto done = reader.Read<wire::Done>();
+    add_id("send", done.send_id);
+    if (done.was_cancelled != 0) headers.AddField("cancelled", "yes");
+  }
+}
+
+}  // namespace
+
+void NameFragments() {
+  for (const auto& [tag, kind] : {std::pair{wire::kEager, "pml.eager"},
+                                  {wire::kOffer, "pml.offer"},
+                                  {wire::kClearToSend, "pml.clear"},
+                                  {wire::kData, "pml.data"},
+                                  {wire::kDone, "pml.done"},
+                                  {wire::kCancel, "pml.cancel"},
+                                  {wire::kThrottle, "pml.throttle"}})
+    btl::Recorder::Name(tag, kind, Decode);
+}
+
+}  // namespace limpid::mpi::pml

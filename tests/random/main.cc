@@ -1,0 +1,73 @@
+// random_programs FIRST COUNT      runs the correct programs of those seeds
+// random_programs SEED bug         plants a bug in one, and prints the kind of finding that is due
+// random_programs FIRST SECONDS s  runs on for that long, and prints its memory now and then
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <fstream>
+#include <string>
+
+#include "tests/random/world.h"
+
+namespace limpid::test {
+namespace {
+
+void RunProgram(uint64_t seed, bool has_bug) {
+  World world(seed);
+  MPI_Win window = MPI_WIN_NULL;
+  world.Scramble();
+  MPI_Win_create(world.Address({world.rank(), Area::kWindow, 0}, {}), world.area_size(), 1,
+                 MPI_INFO_NULL, MPI_COMM_WORLD, &window);
+  for (int steps = 1 + world.Below(6); steps > 0; --steps) {
+    const int kind = world.Below(3);
+    if (kind == 0) ExchangeMessages(world);
+    if (kind == 1) RunCollective(world);
+    if (kind == 2) RunEpoch(world, window);
+    world.EndStep(std::array{"messages", "collective", "epoch"}.at(kind));
+  }
+  if (has_bug) {
+    // A deadlock does not return.
+    const char* kind = PlantBug(world, window);
+    if (world.rank() == 0) std::puts(kind);
+  }
+  MPI_Win_free(&window);
+}
+
+void PrintLargestMemory(uint64_t programs) {
+  long pages = 0;
+  std::ifstream("/proc/self/statm") >> pages >> pages;
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Allreduce(MPI_IN_PLACE, &pages, 1, MPI_LONG, MPI_MAX, MPI_COMM_WORLD);
+  if (rank == 0) std::printf("%lu programs, %ld KiB\n", programs, pages * getpagesize() / 1024);
+}
+
+void Soak(uint64_t first, double seconds) {
+  constexpr int kReports = 10;
+  const double start = MPI_Wtime();
+  uint64_t seed = first;
+  for (int report = 1; report <= kReports; ++report) {
+    for (int is_due = 0; is_due == 0;) {
+      RunProgram(seed++, false);
+      is_due = MPI_Wtime() - start > seconds * report / kReports;
+      MPI_Bcast(&is_due, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    }
+    PrintLargestMemory(seed - first);
+  }
+}
+
+}  // namespace
+}  // namespace limpid::test
+
+int main(int argc, char** argv) {
+  if (argc < 3) return 2;
+  MPI_Init(&argc, &argv);
+  const uint64_t first = std::stoull(argv[1]);
+  const bool has_bug = std::string(argv[2]) == "bug";
+  const uint64_t count = has_bug ? 1 : std::stoull(argv[2]);
+  if (argc > 3) limpid::test::Soak(first, static_cast<double>(count));
+  for (uint64_t seed = first; argc == 3 && seed < first + count; ++seed)
+    limpid::test::RunProgram(seed, has_bug);
+  return MPI_Finalize();
+}

@@ -1,0 +1,64 @@
+"""Random programs, under chaos and in simulation."""
+
+import json
+import re
+
+from tests.harness import SCRATCH, VALGRIND, JobCase, compile_program, mpiexec, run
+
+PROGRAMS = "tests/random/random_programs"
+SUITE = "tests/ranks/suite"
+
+
+class RandomPrograms(JobCase):
+    def test_correct_ones_match_the_model_and_draw_no_finding(self):
+        for seed, flags in enumerate(
+            [[], ["--check"], ["--check", "--chaos", 1], ["--check", "--simulate", 2]]
+        ):
+            for ranks in (2, 5):
+                with self.subTest(flags=flags, ranks=ranks):
+                    self.prints(
+                        mpiexec(*flags, "-n", ranks, PROGRAMS, 1000 * seed + 100 * ranks, 100), ""
+                    )
+
+    def test_definedness_matches_too(self):
+        self.prints(mpiexec("--chaos", 3, "-n", 3, *VALGRIND, PROGRAMS, 1, 15), "")
+
+    def test_a_planted_bug_is_found(self):
+        report, kinds = SCRATCH / "report.json", set()
+        for seed in range(24):
+            job = mpiexec(
+                "--check", "--simulate", seed, "--report", report, "-n", 3, PROGRAMS, seed, "bug"
+            )
+            found = [finding["kind"] for finding in json.loads(report.read_text())["findings"]]
+            self.assertEqual(set(found), {job.stdout.strip() or "deadlock"}, (seed, job.stderr))
+            kinds.update(found)
+        self.assertEqual(len(kinds), 7)
+
+
+class Chaos(JobCase):
+    def test_the_suite_passes(self):
+        job = mpiexec("--check", "--chaos", 4, "-n", 3, SUITE, timeout=600)
+        self.assertEqual((job.returncode, job.stderr), (0, ""), job.stderr)
+
+    def test_one_seed_replays_one_schedule(self):
+        def schedule(seed):
+            trace = SCRATCH / "trace.json"
+            self.prints(mpiexec("--simulate", seed, "--trace", trace, "-n", 4, PROGRAMS, 1, 5), "")
+            # Times differ, and so do contexts, which hash the job's name.
+            return re.sub(r"(?m)^ *\S+|context=\d+", "", run("limpid-trace", trace).stdout)
+
+        first = schedule(5)
+        self.assertGreater(first.count("\n"), 2000)
+        self.assertTrue(schedule(5) == first and schedule(6) != first)
+
+    def test_it_exposes_a_program_that_relies_on_buffering(self):
+        program = compile_program("tests/checker/bugs/deadlock_hidden_by_buffering.c", "-I.")
+        self.prints(mpiexec("--check", "-n", 2, program, "bug"), "")
+        jobs = (mpiexec("--check", "--chaos", seed, "-n", 2, program, "bug") for seed in range(20))
+        self.assertTrue(any("[deadlock]" in job.stderr for job in jobs))
+
+    def test_what_cannot_be_simulated_is_refused(self):
+        self.fails(
+            ["--simulate", 1, "--launcher", "fork", "-H", "a,b", PROGRAMS, 1, 1], 1, "one host"
+        )
+        self.fails(["--chaos", "many", PROGRAMS], 2, "needs a number as its seed")
