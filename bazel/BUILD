@@ -31,3 +31,8 @@ cc_library(
     linkopts = ["-lgtest_main"],
     deps = [":gtest"],
 )
+
+config_setting(
+    name = "clang",
+    flag_values = {"@bazel_tools//tools/cpp:compiler": "clang"},
+)

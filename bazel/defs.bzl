@@ -10,7 +10,10 @@ _LIBRARY = COPTS + ["-fvisibility=hidden", "-fvisibility-inlines-hidden", "-ffp-
 # Valgrind reads all debug information at start-up, so the debug build has only line tables. Past
 # -O1 the compiler branches on padding in ways that Memcheck reports.
 _DEBUG = ["-O1", "-g1"]
-_OPTIMIZED = ["-O2", "-fvect-cost-model=cheap"]
+_OPTIMIZED = ["-O2"] + select({
+    "//bazel:clang": [],
+    "//conditions:default": ["-fvect-cost-model=cheap"],
+})
 
 def debug_label(label):
     """The debug twin of a limpid_library."""

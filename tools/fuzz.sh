@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source tools/packages.sh
-need_packages clang-19 libclang-rt-19-dev
+need_packages clang-19 libclang-rt-19-dev llvm-19
 seconds=${1:?usage: tools/fuzz.sh SECONDS [TARGET]...}
 shift
 [[ $# -ne 0 ]] || set -- fragments datatype_descriptions handshake pmi host_files parameter_files
@@ -21,7 +21,7 @@ CC=clang-19 bazel --batch --output_base="$cache/build" build --symlink_prefix="$
 status=0
 for target; do
   "$cache/bazel-bin/tests/fuzz/$target" -max_total_time="$seconds" -timeout=10 -max_len=20000 \
-    -close_fd_mask=2 -verbosity=0 -print_final_stats=1 -artifact_prefix="$cache/$target-" \
-    "$cache/$target" || status=1
+    -close_fd_mask=2 -verbosity=0 -print_funcs=0 -print_final_stats=1 \
+    -artifact_prefix="$cache/$target-" "$cache/$target" || status=1
 done
 exit $status

@@ -45,7 +45,9 @@ class SharedPointer::Keeper final : public Service, btl::Listener {
       answers_[letter.ticket] = letter.value;
       return;
     }
-    Count& pointer = pointers.at(letter.key);
+    if (!pointers.contains(letter.key))
+      Fail("rank ", source, " asked for the pointer of a file that is not open here");
+    Count& pointer = pointers[letter.key];
     letter.value = std::exchange(pointer, CheckedSum(pointer, letter.value));
     runtime().network.endpoint(source).Send(kAnswerTag, letter);
   }

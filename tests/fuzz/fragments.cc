@@ -126,6 +126,10 @@ std::vector<std::string> Examples() {
   return examples;
 }
 
+std::vector<std::string> Counterexamples() {
+  return {Fragment(btl::kUrgent | 20, std::string(24, 0))};  // For a file that is not open.
+}
+
 void Decode(std::string_view input) {
   Library library;
   mpi::Runtime& runtime = library.runtime;

@@ -9,6 +9,10 @@
 #include "tests/fuzz/target.h"
 
 namespace limpid::fuzz {
+
+// A target may define this: inputs that must be refused, and that mutations seldom reach.
+[[gnu::weak]] std::vector<std::string> Counterexamples() { return {}; }
+
 namespace {
 
 std::string Mutated(std::string text, std::mt19937& random) {
@@ -27,6 +31,7 @@ std::string Mutated(std::string text, std::mt19937& random) {
 void Mutate(const std::vector<std::string>& examples) {
   constexpr int kRuns = 3000;
   for (const std::string& example : examples) Decode(example);
+  for (const std::string& input : Counterexamples()) Require(!Accepts(input), "it is refused");
   std::mt19937 random(examples.size());
   int accepted = 0;
   for (int run = 0; run < kRuns; ++run)
