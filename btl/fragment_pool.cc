@@ -15,6 +15,7 @@ constexpr size_t kBlocksPerSlab = 8;
 
 Fragment::Fragment(FragmentPool& pool, size_t size) : pool_(&pool), bytes_(pool.Allocate(size)) {}
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a block that was allocated has a size class.
 Fragment::~Fragment() {
   if (pool_ != nullptr) pool_->Release(bytes_);
 }

@@ -116,7 +116,8 @@ void ClaimOrigin(ConstBytes bytes) {
   }
 }
 
-void Peek(ConstBytes from, std::byte* to) {
+// It reads lent memory by design, also in a library that is itself built with the sanitizer.
+[[gnu::no_sanitize_address]] void Peek(ConstBytes from, std::byte* to) {
   if (UnderAddressSanitizer()) {  // It checks memcpy, but not this library's own loads.
     const volatile std::byte* source = from.data();
     for (size_t i = 0; i < from.size(); ++i) to[i] = source[i];

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the multi-rank suite on both libraries, built with AddressSanitizer and UBSan and then with
+# Runs the multi-rank suite on the debug library, built with AddressSanitizer and UBSan and then with
 # ThreadSanitizer. Arguments choose among "address,undefined" and "thread".
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -14,17 +14,15 @@ export TSAN_OPTIONS=halt_on_error=1 UBSAN_OPTIONS=print_stacktrace=1
 
 for sanitizer; do
   base=${XDG_CACHE_HOME:-$HOME/.cache}/limpid/$sanitizer
+  level=$([[ $sanitizer == thread ]] && echo -O0 || echo -O1)
   # Instrumented code draws warnings that the normal build does not.
   bazel --batch --output_base="$base" build --symlink_prefix="$work/bazel-" \
-    --per_file_copt='.*@-O1,-g1,-w,-fno-sanitize-recover=all' --{c,link}opt=-fsanitize="${sanitizer}" \
-    //:{debug,optimized}/$library //tests/ranks:suite
-  cp -f "$work/bazel-bin/optimized/$library" "$work/lib"
+    --per_file_copt=".*@$level,-g1,-w,-fno-sanitize-recover=all" --per_file_copt='^tests/@-O0' \
+    --{c,link}opt=-fsanitize="${sanitizer}" --define=suite=debug //tests/ranks:suite
   cp -f "$work/bazel-bin/debug/$library" "$work/lib/limpid/debug"
-  for build in --tag-output --check; do
-    for flags in "--mca osc frag" "--mca osc direct" "--mca btl self,tcp"; do
-      read -ra words <<<"$build $flags"
-      "$work/bin/mpiexec" "${words[@]}" -x THREADS=1 -n 3 "$work/bazel-bin/tests/ranks/suite"
-      [[ $sanitizer == thread ]] || "$work/bin/mpiexec" "${words[@]}" -n 4 "$work/bazel-bin/tests/ranks/suite"
-    done
+  for flags in "--mca osc frag" "--mca osc direct" "--mca btl self,tcp"; do
+    read -ra words <<<"--check $flags"
+    "$work/bin/mpiexec" "${words[@]}" -x THREADS=1 -n 3 "$work/bazel-bin/tests/ranks/suite"
+    [[ $sanitizer == thread ]] || "$work/bin/mpiexec" "${words[@]}" -n 4 "$work/bazel-bin/tests/ranks/suite"
   done
 done

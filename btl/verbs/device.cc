@@ -14,6 +14,7 @@
 
 #define VERBS(function) LIMPID_FIND(library_, function)
 
+// NOLINTBEGIN(bugprone-invalid-enum-default-initialization): libibverbs wants its structs zeroed.
 namespace limpid::btl::verbs {
 namespace {
 
@@ -208,3 +209,4 @@ void Device::Connect(ibv_qp& queue, const QueueAddress& peer) const {
 }
 
 }  // namespace limpid::btl::verbs
+// NOLINTEND(bugprone-invalid-enum-default-initialization)

@@ -69,7 +69,7 @@ class Device : Pinned {
   Owned<ibv_cq> completions_{nullptr, nullptr};
   std::string name_;
   ibv_device_attr attributes_{};
-  ibv_port_attr port_{};
+  ibv_port_attr port_{};  // NOLINT(bugprone-invalid-enum-default-initialization)
   uint8_t port_number_ = 0;
   int gid_index_ = 0;
   ibv_gid gid_{};

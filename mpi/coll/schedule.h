@@ -25,9 +25,8 @@ class Schedule final : Pinned, btl::Task, pml::Observer {
   int rank() const { return group_->rank(); }
   int size() const { return group_->size(); }
   void set_reduction(const Reduction& reduction) { reduction_ = reduction; }
-  const Reduction& reduction() const {
-    return *reduction_;
-  }  // NOLINT(bugprone-unchecked-optional-access): only reductions ask.
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only reductions ask.
+  const Reduction& reduction() const { return *reduction_; }
 
   // The packed form of the user's buffers: the buffers themselves where that is possible. They are
   // touched only while the schedule runs. An Output must be written in full.

@@ -26,6 +26,7 @@ class Ports final : public Service, btl::Listener {
   coll::LeaderLine Connect(std::string_view name, int64_t timeout);
 
  private:
+  // NOLINTNEXTLINE(performance-enum-size): a Letter must have no padding.
   enum class Word : uint32_t {
     kKnock,
     kRefuse,

@@ -23,7 +23,8 @@ def listening(host):
 
 class OnOneHost(JobCase):
     def test_the_suite_passes_under_hydra(self):
-        job = run("mpiexec.hydra", "-launcher", "fork", "-n", 3, SUITE)
+        installed = {"LD_LIBRARY_PATH": str(PREFIX / "lib")}
+        job = run("mpiexec.hydra", "-launcher", "fork", "-n", 3, SUITE, env=installed)
         self.assertEqual((job.returncode, job.stderr), (0, ""), job.stderr)
         job = run("mpiexec.hydra", "-launcher", "fork", "-n", 3, FOOTPRINT)
         self.assertRegex(job.stdout, r"\A\d+\n\Z")  # One job, and not three.

@@ -84,8 +84,8 @@ std::vector<std::string> Examples() {
       Cat("r", twice("cmd=init pmi_version=1"), "cmd=get_maxes\ncmd=get_my_kvsname\n",
           "cmd=put key=a value=b\ncmd=get key=a\ncmd=get_appnum\ncmd=get_universe_size\n",
           twice("cmd=barrier_in"), "cmd=finalize\ncmd=abort exitcode=3\ncmd=resume\n"),
-      "rcmd=publish_name service=s port=p\ncmd=lookup_name service=s\ncmd=unpublish_name "
-      "service=s\n",
+      Cat("rcmd=publish_name service=s port=p\ncmd=lookup_name service=s\n",
+          "cmd=unpublish_name service=s\n"),
       Cat("r", twice(wait.Encode()), Finding{"kind", "a summary", {{"at", site}}, "cure"}.Encode(2),
           "\n", SpawnRequest{{{2, "/", "a:2", {"/app"}, {"A=1"}}}}.Encode(), "\n"),
       Cat("a", Framed(tools::Frame::Kind::kStart, order.Encode()),

@@ -15,6 +15,12 @@ cc_library(
     deps = ["//mpi/api:mpi_h"],
 )
 
+# For a run that would not use the optimized library.
+config_setting(
+    name = "links_debug_library",
+    define_values = {"suite": "debug"},
+)
+
 cc_binary(
     name = "suite",
     testonly = True,
@@ -24,7 +30,10 @@ cc_binary(
             "*.h",
         ],
         exclude = ["random_datatype.*"],
-    ) + ["//:optimized/libmpi_abi.so.1"],
+    ) + select({
+        ":links_debug_library": ["//:debug/libmpi_abi.so.1"],
+        "//conditions:default": ["//:optimized/libmpi_abi.so.1"],
+    }),
     copts = COPTS + [
         "-O1",
         "-g1",

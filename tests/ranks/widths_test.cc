@@ -117,7 +117,7 @@ TEST_P(BothWidths, ConstructorsThatAllPickTheSameInts) {
 }
 
 TEST_P(BothWidths, External32IsBigEndianWithFixedSizes) {
-  const auto round_trip = [](auto value, MPI_Datatype type, std::vector<uint8_t> expected) {
+  const auto round_trip = [](auto value, MPI_Datatype type, const std::vector<uint8_t>& expected) {
     EitherOut size;
     CALL(Pack_external_size, "external32", 1, type, size);
     std::vector<uint8_t> packed(size.value());

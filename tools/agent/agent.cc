@@ -208,7 +208,8 @@ int Agent::InputFor(const Order& order, int rank, Descriptor& owner) {
 }
 
 void Agent::WriteInput() {
-  std::string& text = pending_input_.value();
+  if (!pending_input_) return;
+  std::string& text = *pending_input_;
   const ssize_t written = text.empty() ? 0 : write(input_.get(), text.data(), text.size());
   if (written < 0 && (errno == EAGAIN || errno == EINTR)) return;
   if (written <= 0) input_.Close();
@@ -280,7 +281,8 @@ void Agent::End(const Ending& ending) {
 }
 
 void Agent::Escalate() {
-  const Ending how = std::exchange(ending_.value(), {});
+  if (!ending_) return;
+  const Ending how = std::exchange(*ending_, {});
   const pid_t spared = ranks_.contains(how.spared) ? ranks_.at(how.spared).pid : 0;
   for (const pid_t pid : Descendants()) {
     if (pid != spared) kill(pid, how.gently ? SIGTERM : SIGKILL);

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 source tools/packages.sh
 
-need_packages git clang-format-19 clang-tidy-19 shellcheck black flake8 mypy libgtest-dev \
+need_packages git clang-format-19 clang-tidy-22 shellcheck black flake8 mypy libgtest-dev \
   libhdf5-mpich-dev
 tracked() { git ls-files -z -- "$@"; }
 

@@ -34,7 +34,7 @@ int Cluster::AgentOn(const std::string& host) {
     return known->second;
   const auto agent = static_cast<int>(agents_.size());
   Member& member = agents_.emplace_back(Member{host, starter_.Start(host, agent)});
-  if (member.started.is_beside) member.clock.emplace();
+  if (member.started.is_beside) member.clock = ClockOffset{};
   has_distant_agents_ = has_distant_agents_ || !member.started.is_beside;
   return agents_by_host_[host] = agent;
 }

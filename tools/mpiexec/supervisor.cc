@@ -285,7 +285,7 @@ std::optional<std::string> Supervisor::TakeExtension(int rank, const PmiMessage&
   LastWords& last_words = ranks_[rank].last_words;
   if (last_words.Take(message, collector_.symbolizer())) {
     // A script around the rank may go on, and hide its end.
-    const Verdict verdict = last_words.stated().value();
+    const Verdict verdict = last_words.stated().value_or(Verdict{1, "failed"});
     shows_last_fragments_ = shows_last_fragments_ || !status_;
     NoteFailure(verdict.status, Cat(Describe(rank), " ", verdict.text));
     if (pmi_.stage(rank) != PmiServer::Stage::kFinalized) EndJob(kGraceAfterFailure);

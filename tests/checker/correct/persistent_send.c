@@ -6,6 +6,7 @@ static void Run(void) {
   int value;
   int received;
   MPI_Request request;
+  // NOLINTNEXTLINE(clang-diagnostic-uninitialized-const-pointer): it is set before each start.
   MPI_Send_init(&value, 1, MPI_INT, peer, 0, WORLD, &request);
   for (value = 0; value < 3; ++value) {
     MPI_Start(&request);
