@@ -83,15 +83,19 @@ TEST_P(Rma, AWaitingWriterDoesNotDeadlockReaders) {
   if (Rank() < 3) MPI_Win_unlock(0, window);
 }
 
+// The unified model lets a target poll its window, which races with the remote write by design.
+[[gnu::no_sanitize_thread]] int AwaitNonzero(const volatile int& flag) {
+  while (flag == 0) {
+  }
+  return flag;
+}
+
 TEST_P(Rma, ATargetOutsideMpiStillServes) {
   if (Size() < 2) GTEST_SKIP() << "needs two ranks";
   constexpr int kCount = 100'000;  // More than the transport holds.
   const TestWindow window(GetParam(), kCount);
   if (Rank() == 0) {
-    const volatile int& flag = window.memory()[0];
-    while (flag == 0) {
-    }
-    EXPECT_EQ(flag, 1);
+    EXPECT_EQ(AwaitNonzero(window.memory()[0]), 1);
   } else if (Rank() == 1) {
     const Ints sent = Numbers(kCount - 1, 1);
     Ints fetched(sent.size());

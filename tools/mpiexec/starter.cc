@@ -144,6 +144,7 @@ std::string AgentStarter::ListenForCalls() {
 
 std::vector<pollfd> AgentStarter::CallEvents() const {
   std::vector<pollfd> events;
+  events.reserve(listeners_.size() + callers_.size());
   for (const Descriptor& listener : listeners_) events.push_back({listener.get(), POLLIN, 0});
   for (const Link& caller : callers_) events.push_back(caller.InputEvents());
   return events;
