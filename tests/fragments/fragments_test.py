@@ -123,7 +123,8 @@ class FaultyHandlers(JobCase):
         self.prints(run(*VALGRIND, HANDLERS), "")
 
     def test_each_fault_is_reported_with_the_fragments_history(self):
-        received = r"fragment #2 \(test.question, 8 bytes\) from rank 0, received in MPI_Example and released"
+        received = r"fragment #2 \(test.question, 8 bytes\) from rank 0, "
+        received += "received in MPI_Example and released"
         own = "fragment that was allocated in MPI_Example,"
         for fault, words in {
             "overrun": f"Invalid read.*8 bytes inside a {received}",
