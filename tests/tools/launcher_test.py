@@ -109,6 +109,7 @@ class ChoosingTheLibrary(unittest.TestCase):
     def test_by_the_command(self):
         self.assert_build("optimized", SCENARIO)
         self.assert_build("debug", "--check", SCENARIO)
+        self.assert_build("debug", "--mca", "chaos_seed", 1, SCENARIO)
         self.assert_build("debug", "valgrind", "-q", SCENARIO)
         self.assert_build("debug", "sh", "-c", f"valgrind -q {SCENARIO}")
         self.assert_build("optimized", "valgrind", "-q", "--tool=none", SCENARIO)

@@ -68,7 +68,7 @@ int Agent::Run() {
   link_.SendLine(Cat("\n", kGreeting, " ", kVersion));
   while (!ending_ || has_children_) {
     HandleEvents();
-    if (ending_ && has_children_ && Now() >= deadline_) Escalate();
+    if (ending_ && has_children_ && Now() >= deadline_) Escalate(std::exchange(*ending_, {}));
   }
   for (auto& [number, rank] : ranks_) Drain(rank);
   link_.Send(Kind::kDone, 0);
@@ -105,7 +105,7 @@ void Agent::HandleEvents() {
     if (watched[first_stream + i].revents != 0) Forward(number, *stream, kind);
   }
   if (watched[0].revents != 0) ReadFromLauncher();
-  if (pending_input_) WriteInput();
+  if (pending_input_) WriteInput(*pending_input_);
   if (watched[2].revents != 0) HandleSignals();
   if (launcher_is_suspended_) silence_.Break();
   if (patience_ != 0 && link_.is_open() && silence_.Exceeds(patience_)) {
@@ -207,9 +207,7 @@ int Agent::InputFor(const Order& order, int rank, Descriptor& owner) {
   return owner.get();
 }
 
-void Agent::WriteInput() {
-  if (!pending_input_) return;
-  std::string& text = *pending_input_;
+void Agent::WriteInput(std::string& text) {
   const ssize_t written = text.empty() ? 0 : write(input_.get(), text.data(), text.size());
   if (written < 0 && (errno == EAGAIN || errno == EINTR)) return;
   if (written <= 0) input_.Close();
@@ -280,9 +278,7 @@ void Agent::End(const Ending& ending) {
   deadline_ = Now() + ending.grace;
 }
 
-void Agent::Escalate() {
-  if (!ending_) return;
-  const Ending how = std::exchange(*ending_, {});
+void Agent::Escalate(const Ending& how) {
   const pid_t spared = ranks_.contains(how.spared) ? ranks_.at(how.spared).pid : 0;
   for (const pid_t pid : Descendants()) {
     if (pid != spared) kill(pid, how.gently ? SIGTERM : SIGKILL);

@@ -26,13 +26,13 @@ class Agent {
   void Obey(const Frame& frame);
   void Start(const Order& order);
   int InputFor(const Order& order, int rank, Descriptor& owner);
-  void WriteInput();
+  void WriteInput(std::string& text);
   bool Forward(int number, Descriptor& stream, Frame::Kind kind);
   void Drain(RankProcess& rank);
   void ForwardTrace(RankProcess& rank);
   void Reap();
   void End(const Ending& ending);
-  void Escalate();
+  void Escalate(const Ending& how);
 
   const Parenthood parenthood_{SIGCHLD, SIGINT,  SIGTERM, SIGHUP,
                                SIGQUIT, SIGUSR1, SIGUSR2, SIGPIPE};

@@ -183,7 +183,6 @@ class Parser {
     if (ParseInteger(seed).value_or(-1) < 0)
       Fail(option_, " needs a number as its seed, not '", seed, "'");
     options_.parameters.push_back({"chaos_seed", seed});
-    options_.needs_debug_build = true;
   }
 
   void ChooseAbi() {
@@ -240,13 +239,8 @@ class Parser {
        [this] { options_.valgrind_options.push_back(Value("an option of Valgrind's")); }},
       {"--report", [this] { options_.report_files.push_back(Value("a file")); }},
       {"--ignore", [this] { options_.ignore_files.push_back(Value("a file")); }},
-      {"--stop-at-finding",
-       [this] { options_.stops_at_finding = options_.needs_debug_build = true; }},
-      {"--trace",
-       [this] {
-         options_.trace_file = Value("a file");
-         options_.needs_debug_build = true;
-       }},
+      {"--stop-at-finding", [this] { options_.stops_at_finding = true; }},
+      {"--trace", [this] { options_.trace_file = Value("a file"); }},
       {"--chaos", [this] { ChooseSeed(); }},
       {"--simulate",
        [this] {

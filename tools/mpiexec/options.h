@@ -53,7 +53,6 @@ struct Options {
   bool memcheck = false;
   bool warnings_fail = false;
   bool stops_at_finding = false;
-  bool needs_debug_build = false;
   std::string trace_file;
   std::vector<std::string> valgrind_options;
   std::vector<std::string> report_files;

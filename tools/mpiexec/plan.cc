@@ -45,10 +45,12 @@ void ExportParameters(const Parameters& parameters, Environment& environment) {
   }
 }
 
-bool Logs(const Parameters& parameters) {
-  return parameters.Size(Parameter::kBtlVerbose) + parameters.Size(Parameter::kOscVerbose) +
-             parameters.Size(Parameter::kPmlVerbose) !=
-         0;
+bool WatchesFragments(const Options& options, const Parameters& parameters) {
+  const auto logs = [&](Parameter verbosity) { return parameters.Size(verbosity) != 0; };
+  return options.stops_at_finding || !options.trace_file.empty() ||
+         !parameters.IsDefault(Parameter::kChaosSeed) ||
+         parameters.IsTrue(Parameter::kChaosReplay) || logs(Parameter::kBtlVerbose) ||
+         logs(Parameter::kOscVerbose) || logs(Parameter::kPmlVerbose);
 }
 
 void Export(const std::string& assignment, Environment& environment) {
@@ -78,7 +80,7 @@ Plan::Plan(const Options& options, const Parameters& parameters, bool has_other_
   order.valgrind_options = options.valgrind_options;
   order.is_debug = parent != nullptr ? parent->order.is_debug
                                      : options.check || order.uses_valgrind ||
-                                           options.needs_debug_build || Logs(parameters);
+                                           WatchesFragments(options, parameters);
   order.abi = options.abi;
   order.binding = options.binding;
   order.takes_input = !options.is_spawned;
