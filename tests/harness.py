@@ -28,6 +28,8 @@ subprocess.run(["tools/install.sh", SCRATCH / "first"], check=True, stdout=subpr
 def environment(**variables):
     of_testbeds = {name: os.environ[name] for name in TESTBED_VARIABLES if name in os.environ}
     own = {"PATH": f"{PREFIX}/bin:{os.environ['PATH']}", "HOME": str(SCRATCH)}
+    # Valgrind names its pipes there by process ids, which repeat in each sandbox.
+    own |= {} if os.environ.get("TESTBED") else {"TMPDIR": str(SCRATCH)}
     return {**own, **of_testbeds, **variables}
 
 
