@@ -1,9 +1,10 @@
-load("//bazel:defs.bzl", "limpid_library")
+load("//bazel:defs.bzl", "SELDOM_RUN", "limpid_library")
 
 limpid_library(
     name = "base",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    debug_copts = SELDOM_RUN,
     linkopts = ["-pthread"],
     visibility = ["//:__subpackages__"],
 )

@@ -33,6 +33,24 @@ inline void CopyBytes(std::byte* to, ConstBytes from) {
   if (!from.empty()) std::memcpy(to, from.data(), from.size());
 }
 
+// For paths on which most copies are of a number or two, and a call would cost more than they do.
+[[gnu::always_inline]] inline void CopyFewBytes(std::byte* to, ConstBytes from) {
+  const auto copy_both_ends = [&]<class Word>(Word head, Word tail) {
+    const size_t last = from.size() - sizeof(Word);
+    std::memcpy(&head, from.data(), sizeof(Word));
+    std::memcpy(&tail, from.data() + last, sizeof(Word));
+    std::memcpy(to, &head, sizeof(Word));
+    std::memcpy(to + last, &tail, sizeof(Word));
+  };
+  if (from.size() - 8 <= 8) [[likely]] {
+    copy_both_ends(uint64_t{}, uint64_t{});
+  } else if (from.size() - 4 < 4) {
+    copy_both_ends(uint32_t{}, uint32_t{});
+  } else {
+    CopyBytes(to, from);
+  }
+}
+
 template <class T>
 constexpr T RoundUp(T value, T multiple) {
   return (value + multiple - 1) / multiple * multiple;

@@ -19,7 +19,7 @@ enum class Term : uint8_t {
   kPending,
 };
 
-// The calling thread's innermost call.
+// The calling thread's innermost call or, outside the library, its latest.
 [[gnu::tls_model("initial-exec")]] inline thread_local CallSite current_call;
 
 // A place in a program that means the same to every process.

@@ -7,6 +7,8 @@
 #include <climits>
 #include <ctime>
 
+#include "base/processor.h"
+
 namespace limpid {
 namespace {
 

@@ -57,11 +57,4 @@ class Mutex {
   std::atomic<uint32_t> state_{kFree};
 };
 
-// One step of a spin loop.
-inline void Relax() {
-#ifdef __x86_64__
-  __builtin_ia32_pause();
-#endif
-}
-
 }  // namespace limpid

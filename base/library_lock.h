@@ -18,6 +18,8 @@ class LibraryLock {
   static void Disable() { enabled_.store(false, std::memory_order_relaxed); }
   static bool enabled() { return enabled_.load(std::memory_order_relaxed); }
 
+  static bool is_held() { return held_; }
+
   static void Acquire() {
     if (!enabled()) return;
     mutex_.lock();

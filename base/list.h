@@ -9,7 +9,9 @@ template <class T>
 class Link : Pinned {
  public:
   explicit Link(T* owner = nullptr) : owner_(owner) {}
-  ~Link() { Unlink(); }
+  ~Link() {
+    if (is_linked()) Unlink();
+  }
 
   T* owner() const { return owner_; }
   Link* next() const { return next_; }

@@ -96,9 +96,9 @@ std::string_view Unquote(std::string_view text) {
 }  // namespace
 
 Parameters::Parameters(std::span<const Assignment> command_line) {
-  for (const ParameterSpec& spec : AllParameters()) {
-    Set(spec.name, spec.default_value, kDefaultSource);
-  }
+  for (const ParameterSpec& spec : AllParameters())
+    settings_[static_cast<size_t>(spec.id)] = {std::string(spec.default_value),
+                                               std::string(kDefaultSource)};
   ReadOverrides(command_line);  // They may name the files.
   ReadFiles();
   ReadOverrides(command_line);

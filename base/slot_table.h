@@ -26,13 +26,13 @@ class SlotTable {
   // Null unless `id` is in use.
   T* Find(uint64_t id) const {
     const size_t index = id % kCapacity;
-    return index < slots_.size() && slots_[index].id == id ? slots_[index].object : nullptr;
+    return index < size_ && slots_[index].id == id ? slots_[index].object : nullptr;
   }
 
   void Erase(Id id) {
     const Id index = id % kCapacity;
-    const Id generation = id / kCapacity % kLastGeneration + 1;
-    slots_[index] = {nullptr, generation * kCapacity + index, first_free_};
+    const bool wraps = id >= kLastGeneration * kCapacity;
+    slots_[index] = {nullptr, (wraps ? index : id) + kCapacity, first_free_};
     first_free_ = index;
   }
 
@@ -59,9 +59,11 @@ class SlotTable {
     if (index == kCapacity) Fail("more than ", kCapacity, " objects of one kind are in use");
     slots_.push_back({nullptr, kCapacity + index, kNone});
     first_free_ = index;
+    ++size_;
   }
 
   std::vector<Slot> slots_;
+  Id size_ = 0;  // Of `slots_`, which would have to compute it.
   Id first_free_ = kNone;
 };
 

@@ -17,8 +17,14 @@ namespace limpid {
 template <size_t kCapacity>
 class ShortText {
  public:
-  void Add(std::string_view text) {
-    length_ += text.copy(&letters_[length_], kCapacity - 1 - length_);
+  // Inlined, a literal takes a store or two, where Valgrind's memcpy takes one for each letter.
+  [[gnu::always_inline]] void Add(std::string_view text) {
+    if (__builtin_constant_p(text.size()) && length_ + text.size() < kCapacity) {
+      __builtin_memcpy(&letters_[length_], text.data(), text.size());
+      length_ += text.size();
+    } else {
+      AddCut(text);
+    }
   }
   void Add(int64_t number) {
     std::array<char, 20> digits;
@@ -27,7 +33,7 @@ class ShortText {
 
   // Adds "name=value" to a list of such words.
   template <class Value>
-  void AddField(std::string_view name, const Value& value) {
+  [[gnu::always_inline]] void AddField(std::string_view name, const Value& value) {
     if (length_ != 0) Add(" ");
     Add(name);
     Add("=");
@@ -38,6 +44,10 @@ class ShortText {
   const char* c_str() const { return letters_.data(); }
 
  private:
+  void AddCut(std::string_view text) {
+    length_ += text.copy(&letters_[length_], kCapacity - 1 - length_);
+  }
+
   uint8_t length_ = 0;
   std::array<char, kCapacity> letters_{};
 };

@@ -10,9 +10,21 @@ _LIBRARY = COPTS + ["-fvisibility=hidden", "-fvisibility-inlines-hidden", "-ffp-
 # Valgrind reads all debug information at start-up, so the debug build has only line tables. Past
 # -O1 the compiler branches on padding in ways that Memcheck reports.
 _DEBUG = ["-O1", "-g1"]
-_OPTIMIZED = ["-O2"] + select({
+
+# For debug code that runs once or seldom. Valgrind reads a record of each inlined call, and
+# translates each copy anew; but a call that is not inlined costs it dearly every time.
+SELDOM_RUN = select({
     "//bazel:clang": [],
-    "//conditions:default": ["-fvect-cost-model=cheap"],
+    "//conditions:default": ["--param=max-inline-insns-single=0", "--param=early-inlining-insns=2"],
+})
+
+# For generated code, whose lines nobody reads.
+NO_LINES = ["-g0"]
+
+# Many Intel processors decode a jump slowly if it crosses a 32-byte boundary.
+_OPTIMIZED = ["-O2", "-fomit-frame-pointer", "-fno-plt", "-fno-tree-slp-vectorize"] + select({
+    "//bazel:clang": [],
+    "//conditions:default": ["-fvect-cost-model=cheap", "-Wa,-mbranches-within-32B-boundaries"],
 })
 
 def debug_label(label):
@@ -21,13 +33,14 @@ def debug_label(label):
         label += ":" + label.split("/")[-1]
     return label + "_debug"
 
-def limpid_library(name, srcs = [], debug_srcs = [], deps = [], shared_deps = [], **kwargs):
+def limpid_library(name, srcs = [], debug_srcs = [], debug_copts = [], deps = [], shared_deps = [], **kwargs):
     """Defines `name` for the optimized build and `name_debug` for the debug build.
 
     Args:
       name: the optimized target.
       srcs: sources of both builds.
       debug_srcs: sources that the optimized build leaves out.
+      debug_copts: more options for the debug build.
       deps: other limpid_library targets, by their optimized names.
       shared_deps: plain targets, the same for both builds.
       **kwargs: passed to cc_library.
@@ -43,7 +56,7 @@ def limpid_library(name, srcs = [], debug_srcs = [], deps = [], shared_deps = []
     native.cc_library(
         name = name + "_debug",
         srcs = srcs + debug_srcs,
-        copts = _LIBRARY + _DEBUG,
+        copts = _LIBRARY + _DEBUG + debug_copts,
         defines = ["LIMPID_CHECKED"],
         linkstatic = True,
         deps = [debug_label(dep) for dep in deps] + shared_deps,

@@ -2,11 +2,12 @@
 
 namespace limpid::btl {
 
-Endpoint::Endpoint(int peer, Transport& transport, bool peer_tracks_definedness, FragmentPool& pool,
-                   List<Endpoint>& backlogged)
+Endpoint::Endpoint(int peer, Transport& transport, sm::Lane* lane, bool peer_tracks_definedness,
+                   FragmentPool& pool, List<Endpoint>& backlogged)
     : peer_(peer),
       peer_tracks_definedness_(peer_tracks_definedness),
       transport_(transport),
+      lane_(lane),
       pool_(pool),
       backlogged_(backlogged) {}
 

@@ -7,6 +7,7 @@
 #include "base/list.h"
 #include "base/trace_event.h"
 #include "btl/fragment_pool.h"
+#include "btl/sm/lane.h"
 #include "btl/transport.h"
 #include "btl/wire.h"
 
@@ -17,14 +18,15 @@ namespace limpid::btl {
 // `size` bytes, at most kMaxFragmentSize.
 class Endpoint : Pinned {
  public:
-  Endpoint(int peer, Transport& transport, bool peer_tracks_definedness, FragmentPool& pool,
-           List<Endpoint>& backlogged);
+  // `lane` is the transport's, if it has one.
+  Endpoint(int peer, Transport& transport, sm::Lane* lane, bool peer_tracks_definedness,
+           FragmentPool& pool, List<Endpoint>& backlogged);
 
   bool has_backlog() const { return !backlog_.empty(); }
 
   // Sends now or, if there is no room, does nothing and returns false.
   template <class Fill>
-  bool TrySend(Tag tag, size_t size, const Fill& fill) {
+  [[gnu::always_inline]] bool TrySend(Tag tag, size_t size, const Fill& fill) {
     if constexpr (kChecked) {
       if (PretendsToBeFull()) return false;
     }
@@ -35,6 +37,15 @@ class Endpoint : Pinned {
   template <class Fill>
   void Send(Tag tag, size_t size, const Fill& fill) {
     if (has_backlog() || !Transmit(tag, size, fill)) fill(Enqueue(tag, size));
+  }
+
+  // Sends a leading part of `payload`, as fragments of `header` and up to `piece` bytes, if the
+  // transport can do many at once. Returns the size of that part.
+  size_t TrySendPieces(Tag tag, ConstBytes header, ConstBytes payload, size_t piece) {
+    if (kChecked || lane_ != nullptr || has_backlog()) return 0;
+    const size_t sent = transport_.SendPieces(peer_, tag, header, payload, piece);
+    fragments_sent_ += static_cast<int64_t>(RoundUp(sent, piece) / piece);
+    return sent;
   }
 
   template <WireFormat Header>
@@ -57,14 +68,20 @@ class Endpoint : Pinned {
   };
 
   template <class Fill>
-  bool Transmit(Tag tag, size_t size, const Fill& fill,
-                [[maybe_unused]] const TraceEvent* life = nullptr) {
+  [[gnu::always_inline]] bool Transmit(Tag tag, size_t size, const Fill& fill,
+                                       [[maybe_unused]] const TraceEvent* life = nullptr) {
     if constexpr (kChecked) return TransmitWatched(tag, size, fill, life);
-    std::byte* record = transport_.Reserve(peer_, size);
+    std::byte* record = lane_ != nullptr && tag < kUrgent ? lane_->writer.Reserve(size) : nullptr;
+    const bool is_in_lane = record != nullptr;
+    if (!is_in_lane) record = transport_.Reserve(peer_, size);
     if (record == nullptr) return false;
     ++fragments_sent_;
     fill(record);
-    transport_.Commit(peer_, tag, size);
+    if (is_in_lane) {
+      lane_->Commit(tag, size);
+    } else {
+      transport_.Commit(peer_, tag, size);
+    }
     return true;
   }
 
@@ -79,6 +96,7 @@ class Endpoint : Pinned {
   const int peer_;
   const bool peer_tracks_definedness_;
   Transport& transport_;
+  sm::Lane* const lane_;
   FragmentPool& pool_;
   int64_t fragments_sent_ = 0;
   std::list<Queued> backlog_;

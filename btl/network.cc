@@ -5,6 +5,13 @@
 #include "btl/verbs/verbs_transport.h"
 
 namespace limpid::btl {
+namespace {
+
+[[noreturn, gnu::noinline]] void FailOnUnknownTag(int source, Tag tag) {
+  Fail("rank ", source, " sent a fragment with the unknown tag ", tag);
+}
+
+}  // namespace
 
 Network::Network(Job& job, const Parameters& parameters)
     : job_(job),
@@ -88,8 +95,10 @@ bool Network::TracksDefinedness(int process) {
 Endpoint& Network::Connect(int process) {
   if (process >= std::ssize(endpoints_)) endpoints_.resize(process + 1);
   const bool ships_shadow = memchecker::Tracking() && TracksDefinedness(process);
+  Transport& transport = TransportFor(process);
+  sm::Lane* lane = !kChecked && &transport == &rings_ ? &rings_.LaneTo(process) : nullptr;
   endpoints_[process] =
-      std::make_unique<Endpoint>(process, TransportFor(process), ships_shadow, pool_, backlogged_);
+      std::make_unique<Endpoint>(process, transport, lane, ships_shadow, pool_, backlogged_);
   return *endpoints_[process];
 }
 
@@ -140,9 +149,7 @@ void Network::OnRecord(int source, Tag tag, ConstBytes record) {
 }
 
 void Network::Dispatch(int source, Tag tag, ConstBytes fragment) {
-  if (tag >= listeners_.size() || listeners_[tag] == nullptr) {
-    Fail("rank ", source, " sent a fragment with the unknown tag ", tag);
-  }
+  if (tag >= listeners_.size() || listeners_[tag] == nullptr) FailOnUnknownTag(source, tag);
   listeners_[tag]->OnFragment(source, tag, fragment);
 }
 

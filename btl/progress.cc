@@ -8,12 +8,12 @@
 #include "base/call_site.h"
 #include "base/clock.h"
 #include "base/library_lock.h"
+#include "base/processor.h"
 #include "btl/debug/instruments.h"
+#include "btl/sm/errand.h"
 
 namespace limpid::btl {
 namespace {
-
-constexpr int64_t kLongestYielding = 2 * kMillisecond;
 
 bool IsSimulating() {
   if constexpr (kChecked) return Instruments::Get().is_simulating();
@@ -31,6 +31,11 @@ void Yield() {
   sched_yield();
 }
 
+// The moment that a ringer without a fence needs.
+void LetStoresArrive() {
+  for (const int64_t end = Now() + kMicrosecond; Now() < end;) Relax();
+}
+
 }  // namespace
 
 Progress::Progress(Network& network, const Job& job, const Parameters& parameters)
@@ -41,6 +46,8 @@ Progress::Progress(Network& network, const Job& job, const Parameters& parameter
   // Under Memcheck an answer is slow to come and each poll is dear, so sleeping is cheapest.
   spins_ = crowded || memchecker::Tracking() ? 0 : 1000;
   yields_ = memchecker::Tracking() ? 4 : crowded ? 100 : 1000;
+  // Far more than a turn of each rank on this core.
+  slow_yield_ = (400 + 100 * network.node().ranks_per_processor()) * kMicrosecond;
 }
 
 Progress::~Progress() {
@@ -49,31 +56,30 @@ Progress::~Progress() {
 }
 
 bool Progress::Wait(FunctionRef<bool()> done, int64_t deadline, FunctionRef<void()> still_waiting) {
+  constexpr int kSpinsWithoutPause = 32;  // A pause takes longer than a poll.
   ++waiting_threads_;
   if (helper_) post_.attended.store(true, std::memory_order_relaxed);
   bool finished = false;
   int idle = 0;
   int64_t polls = 0;
-  int64_t yielding_since = 0;
   Doorbell::Ticket ticket = 0;
   while (true) {
-    if (Poll() || IsSimulating()) {  // A sleeper would keep its turn.
+    // In a simulation, a sleeper would keep its turn.
+    if (Poll() || sm::Errand::Serve(network_.node(), post_.desk) || IsSimulating()) {
       idle = 0;
       LibraryLock::WakeOtherThreads();
     }
     finished = done();
     if (finished || (deadline != kNoDeadline && IsPast(deadline, ++polls))) break;
     const int overdue = idle++ - spins_ - yields_;
+    if (spins_ != 0) SetStaffed(overdue < 0);
     if (overdue < -yields_) {
-      Relax();
+      if (idle > kSpinsWithoutPause) Relax();
     } else if (overdue < 0) {
-      if (overdue == -yields_) yielding_since = Now();
-      Yield();
-      // Beside a process that computes, each yield costs a time slice, and sleeping is quicker.
-      if (Now() - yielding_since > kLongestYielding) idle = spins_ + yields_;
+      if (!TryToYield()) idle = spins_ + yields_;
     } else if (overdue % 2 == 0) {
       ticket = post_.bell.Arm();
-      Yield();  // The moment that a ringer without a fence needs.
+      LetStoresArrive();
     } else {
       if (overdue != 1) still_waiting();
       Sleep(ticket, overdue == 1, deadline);
@@ -81,6 +87,34 @@ bool Progress::Wait(FunctionRef<bool()> done, int64_t deadline, FunctionRef<void
   }
   if (--waiting_threads_ == 0 && helper_) HandOverToHelper();
   return finished;
+}
+
+void Progress::SetStaffed(bool staffed) {
+  std::atomic<bool>& hint = post_.desk.is_staffed;
+  if (hint.load(std::memory_order_relaxed) != staffed)
+    hint.store(staffed, std::memory_order_relaxed);
+}
+
+// Beside a process that computes, a yield costs a time slice, whereas a sleeper is woken at once.
+bool Progress::TryToYield() {
+  constexpr int64_t kAbstinence = 100 * kMillisecond;
+  constexpr int kMemory = 8;
+  constexpr unsigned kYieldsPerSample = 8;
+  const int64_t suspicious = slow_yield_ / 4;
+  if (typical_yield_ < suspicious && ++yields_so_far_ % kYieldsPerSample != 0) {
+    Yield();
+    return true;
+  }
+  const int64_t start = Now();
+  if (start < no_yielding_until_ && !IsSimulating()) return false;
+  Yield();
+  const int64_t end = Now();
+  typical_yield_ += (std::min(end - start, 3 * slow_yield_) - typical_yield_) / kMemory;
+  if (typical_yield_ > slow_yield_) {
+    typical_yield_ = suspicious;
+    no_yielding_until_ = end + kAbstinence;
+  }
+  return true;
 }
 
 bool Progress::AdvanceTasks() {
@@ -110,6 +144,8 @@ void Progress::Sleep(Doorbell::Ticket ticket, bool first_time, int64_t deadline)
 
 void Progress::PollPolitely() {
   constexpr int kIdlePollsPerYield = 8;
+  constexpr int kCallsPerPoll = 32;
+  calls_until_poll_ = spins_ == 0 ? 1 : kCallsPerPoll;
   if (Poll()) {
     idle_polls_ = 0;
   } else if (spins_ == 0 && ++idle_polls_ == kIdlePollsPerYield) {

@@ -60,12 +60,19 @@ class Progress : Pinned {
   // For calls that a program may spin on. Polls, and now and then gives up a crowded core.
   void PollPolitely();
 
+  // The same, for calls that need no progress themselves and take less time than a poll.
+  void PollPolitelyNowAndThen() {
+    if (--calls_until_poll_ <= 0) PollPolitely();
+  }
+
   // From now on, urgent fragments are handled even while the program is outside the library.
   void StartHelper();
   void StopHelper();
 
  private:
   bool AdvanceTasks();
+  bool TryToYield();
+  void SetStaffed(bool staffed);
   void Sleep(Doorbell::Ticket ticket, bool first_time, int64_t deadline);
   void HandOverToHelper();
   void RunHelper();
@@ -76,6 +83,11 @@ class Progress : Pinned {
   int spins_ = 0;
   int yields_ = 0;
   int idle_polls_ = 0;
+  int calls_until_poll_ = 0;
+  unsigned yields_so_far_ = 0;
+  int64_t slow_yield_ = 0;
+  int64_t typical_yield_ = 0;
+  int64_t no_yielding_until_ = 0;
   List<Task> ready_;
   std::optional<BackgroundThread> helper_;
   bool stopping_ = false;

@@ -47,6 +47,13 @@ class Transport : Pinned {
   // Sends the first `size` reserved bytes and wakes the peer. They arrive without further calls.
   virtual void Commit(int peer, Tag tag, size_t size) = 0;
 
+  // Optional. Sends a leading part of `payload` as records, each of `header` and up to `piece`
+  // bytes, and returns its size. The sizes of `header` and `piece` are multiples of 8.
+  virtual size_t SendPieces(int /*peer*/, Tag /*tag*/, ConstBytes /*header*/,
+                            ConstBytes /*payload*/, size_t /*piece*/) {
+    return 0;
+  }
+
   // Hands over a bounded number of records, and returns how many.
   virtual int Poll(RecordSink& sink) = 0;
 

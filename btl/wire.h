@@ -30,8 +30,7 @@ class Reader {
   ConstBytes rest() const { return rest_; }
 
   ConstBytes Take(size_t size) {
-    if (size > rest_.size())
-      Fail("expected ", size, " more bytes, but ", rest_.size(), " are left");
+    if (size > rest_.size()) FailAtEnd(size, rest_.size());
     const ConstBytes taken = rest_.first(size);
     rest_ = rest_.subspan(size);
     return taken;
@@ -45,6 +44,10 @@ class Reader {
   }
 
  private:
+  [[noreturn, gnu::cold, gnu::noinline]] static void FailAtEnd(size_t wanted, size_t left) {
+    Fail("expected ", wanted, " more bytes, but ", left, " are left");
+  }
+
   ConstBytes rest_;
 };
 

@@ -1,4 +1,4 @@
-load("//bazel:defs.bzl", "limpid_library")
+load("//bazel:defs.bzl", "NO_LINES", "limpid_library")
 load("//mpi/api:api.bzl", "entry_points")
 
 limpid_library(
@@ -26,12 +26,13 @@ entry_points(
     name = "generate_entries",
     out = "entries.cc",
     chapters = ["one_sided"],
-    includes = ["osc/window.h"],
+    includes = ["osc/bodies/shortcuts.h"],
 )
 
 limpid_library(
     name = "entries",
     srcs = ["entries.cc"],
+    debug_copts = NO_LINES,
     debug_srcs = ["debugger.cc"],
     visibility = ["//:__pkg__"],
     deps = [":osc"],

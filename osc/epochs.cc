@@ -74,20 +74,13 @@ void Epochs::RequireExposed() const {
   if (!exposed_) Refuse("no epoch of MPI_Win_post is open");
 }
 
-void Epochs::OpenLock(int target, Lock lock) {
+void Epochs::RefuseLock(int target) const {
   if (access_ != Access::kLocks) RequireNoAccessEpoch();
-  if (locks_[target]) Refuse("this rank has already locked rank ", target);
-  access_ = Access::kLocks;
-  ++opened_;
-  locks_[target] = lock;
-  ++lock_count_;
+  Refuse("this rank has already locked rank ", target);
 }
 
-Epochs::Lock Epochs::CloseLock(int target) {
-  const std::optional<Lock> lock = std::exchange(locks_[target], std::nullopt);
-  if (!lock) Refuse("this rank has not locked rank ", target, " with MPI_Win_lock");
-  if (--lock_count_ == 0) access_ = Access::kNone;
-  return *lock;
+void Epochs::RefuseUnlock(int target) {
+  Refuse("this rank has not locked rank ", target, " with MPI_Win_lock");
 }
 
 void Epochs::OpenLockAll(Lock lock) {
@@ -118,8 +111,7 @@ std::string Epochs::Describe() const {
 }
 
 void Epochs::RequireLocked(int target) const {
-  if (access_ != Access::kLockAll && !locks_[target])
-    Refuse("this rank has not locked rank ", target);
+  if (!IsLocked(target)) Refuse("this rank has not locked rank ", target);
 }
 
 void Epochs::RequireAnyLock() const {

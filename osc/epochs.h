@@ -39,14 +39,34 @@ class Epochs {
   void RequireExposed() const;
   void EndExposure() { exposed_ = false; }
 
-  void OpenLock(int target, Lock lock);
-  Lock CloseLock(int target);
+  void OpenLock(int target, Lock lock) {
+    if (!MayLock(target)) RefuseLock(target);
+    access_ = Access::kLocks;
+    ++opened_;
+    locks_[target] = lock;
+    ++lock_count_;
+  }
+  Lock CloseLock(int target) {
+    const std::optional<Lock> lock = locks_[target];
+    if (!lock) RefuseUnlock(target);
+    locks_[target].reset();
+    if (--lock_count_ == 0) access_ = Access::kNone;
+    return *lock;
+  }
   void OpenLockAll(Lock lock);
   Lock CloseLockAll();
   void RequireLocked(int target) const;
   void RequireAnyLock() const;
 
   void RequireAllClosed() const;
+
+  bool MayLock(int target) const {
+    return access_ <= Access::kAfterFence || (access_ == Access::kLocks && !locks_[target]);
+  }
+  bool IsLocked(int target) const { return locks_[target] || access_ == Access::kLockAll; }
+  bool HasTakenLock(int target) const { return locks_[target].value_or(Lock{}).is_taken; }
+  // If so, NoteAccess has nothing to do.
+  bool IsAccessing(int target) const { return IsLocked(target) || access_ == Access::kFence; }
 
  private:
   enum class Access : uint8_t {
@@ -58,6 +78,8 @@ class Epochs {
     kLockAll,
   };
 
+  [[noreturn]] void RefuseLock(int target) const;
+  [[noreturn]] static void RefuseUnlock(int target);
   void RequireNoAccessEpoch() const;
   void RequireNotExposed() const;
 

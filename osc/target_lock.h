@@ -52,6 +52,16 @@ class BasicTargetLock {
     if (type == LockType::kExclusive) serving_.fetch_add(1);
   }
 
+  // Takes the lock in one atomic step, if it is to be had and nobody waits for it. An exclusive
+  // lock taken so has no turn to pass on.
+  bool TryAcquireIdle(LockType type) {
+    const bool is_shared = type == LockType::kShared;
+    uint64_t holders = is_shared ? holders_.load() & ~kExclusive : 0;
+    return next_ticket_.load() == serving_.load() &&
+           holders_.compare_exchange_strong(holders, is_shared ? holders + 1 : kExclusive);
+  }
+  void ReleaseIdle() { holders_.fetch_sub(kExclusive); }
+
  private:
   static constexpr uint64_t kExclusive = uint64_t{1} << 63;
 

@@ -27,7 +27,7 @@ class Window : public mpi::ErrorScope {
   Window(const WindowSpec& spec, mpi::Communicator& parent);
 
   mpi::Communicator& comm() const { return *comm_; }  // The window's own.
-  int size() const { return comm_->size(); }
+  int size() const { return size_; }
   RankSpan everyone() const { return {0, size()}; }
   Engine& engine() const { return memory.engine(); }
 
@@ -62,6 +62,7 @@ class Window : public mpi::ErrorScope {
 
  private:
   const mpi::Ref<mpi::Communicator> comm_;
+  const int size_ = comm_->size();
 
  public:
   WindowMemory memory;

@@ -6,7 +6,6 @@
 
 #include "mpi/coll/internal.h"
 #include "mpi/runtime/runtime.h"
-#include "osc/direct/direct_engine.h"
 #include "osc/frag/fragment_engine.h"
 #include "osc/rdma/rdma_engine.h"
 
@@ -126,6 +125,7 @@ void WindowMemory::SetUpDirect(const std::vector<Wish>& wishes, mpi::Communicato
       DirectEngine::Setup{comm.group(), reinterpret_cast<DirectEngine::Control*>(segment_.data()),
                           std::move(bases), allocates(),
                           flavor_ == MPI_WIN_FLAVOR_DYNAMIC ? &regions_ : nullptr});
+  direct_ = static_cast<DirectEngine*>(engine_.get());
 }
 
 void WindowMemory::AllocateOwnPart(const WindowSpec& spec, mpi::Communicator& comm) {

@@ -6,7 +6,7 @@
 #include "base/descriptor.h"
 #include "mpi/comm/communicator.h"
 #include "mpi/object/user_memory.h"
-#include "osc/engine.h"
+#include "osc/direct/direct_engine.h"
 
 namespace limpid::osc {
 
@@ -38,6 +38,8 @@ class WindowMemory : Pinned {
   Address base() const { return base_; }
   const Part& part(int rank) const { return parts_[rank]; }
   Engine& engine() const { return *engine_; }
+  // The same, for calls that are to be inlined. Null for other engines.
+  DirectEngine* direct() const { return direct_; }
 
   // All ranks' data, if it is in shared memory.
   ConstBytes shared_data() const { return shared_data_; }
@@ -68,6 +70,7 @@ class WindowMemory : Pinned {
   uint64_t owned_segment_offset_ = 0;  // Only on the rank that frees it.
   ConstBytes shared_data_;
   std::unique_ptr<Engine> engine_;
+  DirectEngine* direct_ = nullptr;
 };
 
 }  // namespace limpid::osc

@@ -19,9 +19,17 @@ struct History {
     return *reinterpret_cast<History*>(block - FragmentPool::kPrefix);
   }
 
+  const ShortText<250>& Text() {
+    if (!text.view().empty()) return text;
+    text.Add("fragment that was allocated in ");
+    text.Add(allocated_in.function);
+    text.Add(",");
+    return text;
+  }
+
   // Valgrind names a block only for the addresses inside it, and ends with "of size N".
   void Describe() {
-    ShortText<250> name = text;
+    ShortText<250> name = Text();
     name.Add(" with a red zone,");
     description.emplace(Bytes(block.data(), block.size() + memchecker::kRedZone), name.c_str());
   }
@@ -38,13 +46,19 @@ static_assert(sizeof(History) + memchecker::kRedZone <= FragmentPool::kPrefix);
 
 void Fragment::SetHistory(const TraceEvent& life) const {
   History& history = History::Of(data());
+  using namespace std::literals;
   history.text = {};
-  const auto add = [&](const auto&... parts) { (history.text.Add(parts), ...); };
-  add("fragment #", life.fragment, " (", life.kind.view(), life.headers.view().empty() ? "" : " ",
-      life.headers.view(), ", ", static_cast<int64_t>(bytes_.size()), " bytes)");
-  add(life.is_incoming ? " from rank " : " for rank ", int64_t{life.peer},
-      life.is_incoming ? ", received in " : ", allocated in ", life.call.view());
-  add(life.is_incoming ? " and released when its callback returns," : ",");
+  const auto add = [&](auto... parts)
+                       __attribute__((always_inline)) { (history.text.Add(parts), ...); };
+  add("fragment #"sv, life.fragment, " ("sv, life.kind.view());
+  if (!life.headers.view().empty()) add(" "sv, life.headers.view());
+  add(", "sv, static_cast<int64_t>(bytes_.size()), " bytes)"sv);
+  if (life.is_incoming) {
+    add(" from rank "sv, int64_t{life.peer}, ", received in "sv, life.call.view(),
+        " and released when its callback returns,"sv);
+  } else {
+    add(" for rank "sv, int64_t{life.peer}, ", allocated in "sv, life.call.view(), ","sv);
+  }
   history.Describe();
 }
 
@@ -61,9 +75,6 @@ void FragmentPool::MarkAllocated(Bytes block) {
   history.is_allocated = true;
   history.allocated_in = current_call;
   history.text = {};
-  history.text.Add("fragment that was allocated in ");
-  history.text.Add(current_call.function);
-  history.text.Add(",");
   memchecker::BlockAllocated(this, block);
 }
 
@@ -85,11 +96,11 @@ void FragmentPool::ReportLeaks() {
   for (std::byte* block : *all_blocks_) {
     History& history = History::Of(block);
     if (history.is_allocated) {
-      memchecker::Report(
-          {"fragment-leak",
-           Cat("a ", history.text.view(), " of size ", history.block.size(), " was never released"),
-           {{"allocated", memchecker::SiteOf(history.allocated_in)}},
-           "This is a fault of the library's."});
+      memchecker::Report({"fragment-leak",
+                          Cat("a ", history.Text().view(), " of size ", history.block.size(),
+                              " was never released"),
+                          {{"allocated", memchecker::SiteOf(history.allocated_in)}},
+                          "This is a fault of the library's."});
     }
     history.~History();
   }

@@ -12,7 +12,7 @@ namespace limpid::btl {
 namespace {
 
 struct Kind {
-  const char* name = "unknown";
+  decltype(TraceEvent::kind) name;
   Recorder::Decoder decoder = nullptr;
 };
 
@@ -41,7 +41,18 @@ Recorder::Recorder(const Job& job, const Parameters& parameters)
   ring_ = new (mapping_.data()) TraceRing{capacity, 0};
 }
 
-void Recorder::Name(Tag tag, const char* kind, Decoder decoder) { kinds.at(tag) = {kind, decoder}; }
+void Recorder::Name(Tag tag, const char* kind, Decoder decoder) {
+  kinds.at(tag) = {{}, decoder};
+  kinds.at(tag).name.Add(kind);
+}
+
+const decltype(TraceEvent::call)& Recorder::CurrentCall() {
+  if (std::exchange(last_function_, current_call.function) != current_call.function) {
+    last_call_ = {};
+    last_call_.Add(current_call.function);
+  }
+  return last_call_;
+}
 
 TraceEvent Recorder::Begin(bool is_incoming, int process, Tag tag, size_t size) {
   TraceEvent life;
@@ -49,8 +60,9 @@ TraceEvent Recorder::Begin(bool is_incoming, int process, Tag tag, size_t size) 
   life.peer = process < job_.size() ? job_.first_number() + process : TraceEvent::kOtherJob;
   life.size = static_cast<uint32_t>(size);
   life.is_incoming = is_incoming;
-  life.kind.Add(KindOf(tag).name);
-  life.call.Add(current_call.function);
+  life.kind = KindOf(tag).name;
+  if (life.kind.view().empty()) life.kind.Add("unknown");
+  life.call = CurrentCall();
   return life;
 }
 
@@ -72,12 +84,11 @@ int Recorder::VerbosityOf(std::string_view kind) const {
 
 void Recorder::Note(TraceEvent& life, Stage stage) {
   const bool is_major = stage == Stage::kSent || stage == Stage::kReceived;
-  const bool is_logged = VerbosityOf(life.kind.view()) >= (is_major ? 1 : 2);
+  const bool is_logged = logs_ && VerbosityOf(life.kind.view()) >= (is_major ? 1 : 2);
   if (!is_major && !traces_ && !is_logged) return;
   life.stage = stage;
   life.time = Now();
-  life.call = {};
-  life.call.Add(current_call.function);
+  life.call = CurrentCall();
   if (is_major || traces_) {
     const int64_t number = ring_->count.load(std::memory_order_relaxed);
     ring_->At(number) = life;

@@ -34,12 +34,16 @@ class Recorder : Pinned {
 
  private:
   int VerbosityOf(std::string_view kind) const;
+  const decltype(TraceEvent::call)& CurrentCall();
 
   const Job& job_;
   const bool traces_;
   const int btl_verbosity_;
   const int osc_verbosity_;
   const int pml_verbosity_;
+  const bool logs_ = btl_verbosity_ + osc_verbosity_ + pml_verbosity_ != 0;
+  const char* last_function_ = nullptr;
+  decltype(TraceEvent::call) last_call_;
   Mapping mapping_;
   TraceRing* ring_ = nullptr;
   int64_t fragments_ = 0;

@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <bit>
 
 #include "base/build.h"
@@ -17,7 +18,7 @@
 
 namespace limpid::btl::sm {
 
-struct alignas(kCacheLine) Node::Header {
+struct alignas(Node::Post) Node::Header {
   std::atomic<uint64_t> allocated;
   std::array<std::atomic<uint64_t>, CPU_SETSIZE / 64> processors;  // That any rank may run on.
 };
@@ -41,7 +42,7 @@ Node::Node(Job& job, const Parameters& parameters)
   RequireLikeFirstRank();
   int processors = 0;
   for (const auto& word : header_->processors) processors += std::popcount(word.load());
-  oversubscribed_ = size_ > processors;
+  processors_ = std::max(processors, 1);
 }
 
 // Our launcher passes the file down. Under another, a host's first rank makes it for the rest.

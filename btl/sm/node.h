@@ -12,6 +12,7 @@
 #include "base/futex.h"
 #include "base/job.h"
 #include "base/parameters.h"
+#include "btl/sm/desk.h"
 
 namespace limpid::btl::sm {
 
@@ -37,6 +38,7 @@ class Node : Pinned {
     std::atomic<bool> is_gone;
     alignas(kCacheLine) Doorbell helper_bell;
     std::atomic<bool> attended;  // A thread is waiting in the library, so the helper may sleep on.
+    Desk desk;
   };
 
   // Collective over the job.
@@ -53,7 +55,8 @@ class Node : Pinned {
   int SeatOf(int rank) const { return seats_[rank]; }
   int RankIn(int seat) const { return ranks_[seat]; }
 
-  bool is_oversubscribed() const { return oversubscribed_; }
+  bool is_oversubscribed() const { return size_ > processors_; }
+  int ranks_per_processor() const { return size_ / processors_; }
   Post& post(int rank) const { return posts_[SeatOf(rank)]; }
 
   void Wake(int rank) const { post(rank).bell.Ring(); }
@@ -94,7 +97,7 @@ class Node : Pinned {
   Mapping control_;
   Header* header_ = nullptr;
   Post* posts_ = nullptr;
-  bool oversubscribed_ = false;
+  int processors_ = 1;
   std::vector<Attach> attach_;
 };
 

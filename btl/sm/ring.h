@@ -5,6 +5,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/processor.h"
 #include "btl/transport.h"
 
 namespace limpid::btl::sm {
@@ -63,20 +64,32 @@ class RingWriter : RingEnd {
   explicit RingWriter(Bytes memory) : RingEnd(memory), limit_(capacity_) {}
 
   // Null if the ring is full; the reader's TakeWakeRequest() then says so.
-  std::byte* Reserve(size_t size) {
-    const size_t filler = Footprint(size) > rest_of_lap() ? rest_of_lap() : 0;
-    // The line after the record must be free too: Publish may clear it.
-    const uint64_t end = position_ + filler + Footprint(size) + kCacheLine;
-    if (end > limit_ && !RenewLimit(end)) return nullptr;
-    if (filler != 0) Publish({stamp(), 0, 0, 1}, filler);
-    return payload();
+  [[gnu::always_inline]] std::byte* Reserve(size_t size) {
+    const bool fits = Footprint(size) < rest_of_lap() && position_ + Footprint(size) < limit_;
+    return fits || MakeRoom(Footprint(size)) ? payload() : nullptr;
   }
 
-  void Commit(Tag tag, size_t size) {
+  // For a run of small records. After a lone one it would only slow the reader's next look.
+  void PrefetchAhead() const {
+    constexpr size_t kDistance = 6 * kCacheLine;
+    if (position_ + kDistance < limit_ && kDistance < rest_of_lap())
+      PrefetchToWrite(data_ + offset_ + kDistance);
+  }
+
+  [[gnu::always_inline]] void Commit(Tag tag, size_t size) {
     Publish({stamp(), static_cast<uint16_t>(size), tag, 0}, Footprint(size));
   }
 
  private:
+  [[gnu::noinline, gnu::cold]] bool MakeRoom(size_t footprint) {
+    const size_t filler = footprint > rest_of_lap() ? rest_of_lap() : 0;
+    // The line after the record must be free too: Publish may clear it.
+    const uint64_t end = position_ + filler + footprint + kCacheLine;
+    if (end > limit_ && !RenewLimit(end)) return false;
+    if (filler != 0) Publish({stamp(), 0, 0, 1}, filler);
+    return true;
+  }
+
   bool RenewLimit(uint64_t end) {
     limit_ = control_->consumed.load() + capacity_;
     if (end <= limit_) return true;
@@ -85,7 +98,7 @@ class RingWriter : RingEnd {
     return end <= limit_;
   }
 
-  void Publish(Header value, size_t footprint) {
+  [[gnu::always_inline]] void Publish(Header value, size_t footprint) {
     std::atomic<Header>& place = header();
     Advance(footprint);
     // Payload of an earlier lap must not pass for the next record.
@@ -102,6 +115,8 @@ class RingReader : RingEnd {
  public:
   explicit RingReader(Bytes memory) : RingEnd(memory) {}
 
+  bool has_record() const { return header().load(std::memory_order_relaxed).stamp == stamp(); }
+
   // Calls `take(tag, record)` on the next record, in place. Returns false if there is none.
   template <class Take>
   bool Read(const Take& take) {
@@ -116,6 +131,12 @@ class RingReader : RingEnd {
     Advance(Footprint(next.size));
     control_->consumed.store(position_, std::memory_order_release);
     return true;
+  }
+
+  // For a reader that has fallen behind.
+  void PrefetchAhead() const {
+    constexpr size_t kDistance = 3 * kCacheLine;
+    if (kDistance < rest_of_lap()) PrefetchToRead(data_ + offset_ + kDistance);
   }
 
   // Whether the writer has found the ring full since the last call.

@@ -10,11 +10,15 @@ RingTransport::RingTransport(Node& node)
       inbound_memory_(node.MapInboundRings()),
       outbound_(node.size()) {}
 
-std::byte* RingTransport::Reserve(int peer, size_t size) {
+Lane& RingTransport::LaneTo(int peer) {
   Outbound& outbound = outbound_[node_.SeatOf(peer)];
   if (outbound.memory.data() == nullptr) Open(peer);
-  std::byte* record = outbound.writer.Reserve(size);
-  return record != nullptr ? record : OnFull(peer, outbound);
+  return outbound.lane;
+}
+
+std::byte* RingTransport::Reserve(int peer, size_t size) {
+  std::byte* record = LaneTo(peer).writer.Reserve(size);
+  return record != nullptr ? record : OnFull(peer, outbound_[node_.SeatOf(peer)]);
 }
 
 std::byte* RingTransport::OnFull(int peer, Outbound& outbound) {
@@ -29,36 +33,28 @@ std::byte* RingTransport::OnFull(int peer, Outbound& outbound) {
 void RingTransport::Commit(int peer, Tag tag, size_t size) {
   Outbound& outbound = outbound_[node_.SeatOf(peer)];
   if (outbound.drops) return;
-  outbound.writer.Commit(tag, size);
-  if ((tag & kUrgent) != 0) {
-    node_.WakeEvenOutsideLibrary(peer);
-  } else {
-    node_.Wake(peer);
-  }
+  outbound.lane.Commit(tag, size);
+  if ((tag & kUrgent) != 0) node_.WakeEvenOutsideLibrary(peer);
 }
 
-int RingTransport::Poll(RecordSink& sink) {
+int RingTransport::Drain(Inbound& inbound, RecordSink& sink) {
   constexpr int kBatch = 32;  // So that one busy sender starves nobody.
-  if (post_.has_new_sender.load(std::memory_order_relaxed)) AdmitNewSenders();
-  int total = 0;
-  for (Inbound& inbound : inbound_) {
-    const auto take = [&](Tag tag, ConstBytes record) {
-      sink.OnRecord(inbound.sender, tag, record);
-    };
-    int count = 0;
-    while (count < kBatch && inbound.reader.Read(take)) ++count;
-    if (count != 0 && inbound.reader.TakeWakeRequest()) {
-      node_.WakeEvenOutsideLibrary(inbound.sender);
-    }
-    total += count;
-  }
-  return total;
+  int count = 0;
+  const auto take = [&](Tag tag, ConstBytes record) {
+    if (count != 0) inbound.reader.PrefetchAhead();
+    sink.OnRecord(inbound.sender, tag, record);
+  };
+  inbound.way_back->unanswered = 0;
+  while (count < kBatch && inbound.reader.Read(take)) ++count;
+  if (inbound.reader.TakeWakeRequest()) node_.WakeEvenOutsideLibrary(inbound.sender);
+  return count;
 }
 
 void RingTransport::Open(int peer) {
   Outbound& outbound = outbound_[node_.SeatOf(peer)];
   outbound.memory = node_.MapRing(node_.rank(), peer);
-  outbound.writer = RingWriter({outbound.memory.data(), outbound.memory.size()});
+  outbound.lane = {RingWriter({outbound.memory.data(), outbound.memory.size()}),
+                   &node_.post(peer).bell};
   const int seat = node_.SeatOf(node_.rank());
   node_.senders(peer)[seat / 64] |= uint64_t{1} << seat % 64;
   node_.post(peer).has_new_sender = true;
@@ -71,7 +67,7 @@ void RingTransport::AdmitNewSenders() {
     for (uint64_t bits = word.exchange(0); bits != 0; bits &= bits - 1) {
       const int seat = first + std::countr_zero(bits);
       const Bytes memory(inbound_memory_.data() + seat * node_.ring_size(), node_.ring_size());
-      inbound_.push_back({node_.RankIn(seat), RingReader(memory)});
+      inbound_.push_back({node_.RankIn(seat), RingReader(memory), &outbound_[seat].lane});
     }
     first += 64;
   }

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "btl/sm/lane.h"
 #include "btl/sm/node.h"
-#include "btl/sm/ring.h"
 #include "btl/transport.h"
 
 namespace limpid::btl::sm {
@@ -16,24 +16,35 @@ class RingTransport final : public Transport {
 
   std::byte* Reserve(int peer, size_t size) override;
   void Commit(int peer, Tag tag, size_t size) override;
-  int Poll(RecordSink& sink) override;
+  int Poll(RecordSink& sink) override {
+    if (post_.has_new_sender.load(std::memory_order_relaxed)) AdmitNewSenders();
+    int total = 0;
+    for (Inbound& inbound : inbound_) {
+      if (inbound.reader.has_record()) total += Drain(inbound, sink);
+    }
+    return total;
+  }
   bool IsGone(int peer) const override { return node_.post(peer).is_gone; }
+
+  Lane& LaneTo(int peer);
 
  private:
   struct Outbound {
     Mapping memory;
-    RingWriter writer;
+    Lane lane;
     bool drops = false;
   };
 
   struct Inbound {
     int sender;
     RingReader reader;
+    Lane* way_back;
   };
 
   void Open(int peer);
   std::byte* OnFull(int peer, Outbound& outbound);
   void AdmitNewSenders();
+  int Drain(Inbound& inbound, RecordSink& sink);
 
   Node& node_;
   Node::Post& post_;

@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <mutex>
 
@@ -20,20 +21,45 @@ tcp_info InfoOn(int socket) {
   return info;
 }
 
+// How many bytes a call has taken. A failure takes them all, and Read will tell of it.
+size_t Taken(ssize_t result) {
+  if (result >= 0) return result;
+  return errno == EAGAIN || errno == EINTR || errno == ENOBUFS ? 0 : SIZE_MAX;
+}
+
+constexpr int kSendFlags = MSG_NOSIGNAL | MSG_DONTWAIT;
+
 }  // namespace
 
 size_t Connection::Transmit(ConstBytes bytes) {
-  const ssize_t sent = send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
-  if (sent >= 0) return sent;
-  // Read will tell of the failure.
-  return errno == EAGAIN || errno == EINTR || errno == ENOBUFS ? 0 : bytes.size();
+  return std::min(bytes.size(), Taken(send(socket_.get(), bytes.data(), bytes.size(), kSendFlags)));
+}
+
+void Connection::Keep(ConstBytes bytes) {
+  if (bytes.empty()) return;
+  unsent_.insert(unsent_.end(), bytes.begin(), bytes.end());
+  blocked_.store(true, std::memory_order_release);
 }
 
 void Connection::Write(ConstBytes framed) {
   const std::lock_guard lock(mutex_);
-  if (unsent_.empty()) framed = framed.subspan(Transmit(framed));
-  unsent_.insert(unsent_.end(), framed.begin(), framed.end());
-  blocked_.store(!unsent_.empty(), std::memory_order_release);
+  Keep(framed.subspan(unsent_.empty() ? Transmit(framed) : 0));
+}
+
+size_t Connection::WriteSome(std::span<iovec> parts) {
+  const std::lock_guard lock(mutex_);
+  msghdr message{};
+  message.msg_iov = parts.data();
+  message.msg_iovlen = parts.size();
+  size_t taken = unsent_.empty() ? Taken(sendmsg(socket_.get(), &message, kSendFlags)) : 0;
+  size_t next = 0;
+  for (; next < parts.size() && (taken != 0 || next % 2 != 0); ++next) {
+    const ConstBytes part = BytesAt(AddressOf(parts[next].iov_base), parts[next].iov_len);
+    const size_t skipped = std::min(taken, part.size());
+    Keep(part.subspan(skipped));
+    taken -= skipped;
+  }
+  return next / 2;
 }
 
 void Connection::Flush() {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/uio.h>
+
 #include <atomic>
 #include <vector>
 
@@ -30,6 +32,8 @@ class Connection : Pinned {
 
   // What the kernel does not take waits for Flush. After an error, all is dropped.
   void Write(ConstBytes framed);
+  // Each record is two parts. Returns how many the kernel has begun to take.
+  size_t WriteSome(std::span<iovec> parts);
   void Flush();
   bool is_blocked() const { return blocked_.load(std::memory_order_acquire); }
   // Whether the peer's host has yet to confirm some of what was written.
@@ -43,6 +47,7 @@ class Connection : Pinned {
 
  private:
   size_t Transmit(ConstBytes bytes);
+  void Keep(ConstBytes bytes);
 
   const Descriptor socket_;
   std::vector<std::byte> partial_record_;

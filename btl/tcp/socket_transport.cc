@@ -16,6 +16,9 @@ namespace {
 constexpr Tag kHelloTag = kFirstTransportTag;
 // The sender has finalized, so its end is no failure, unless another record follows.
 constexpr Tag kLeaveTag = kFirstTransportTag + 1;
+// The last record on a connection that the sender gives up, and the first on the other.
+constexpr Tag kMoveOutTag = kFirstTransportTag + 6;
+constexpr Tag kMoveInTag = kFirstTransportTag + 7;
 constexpr size_t kMostStrangers = 256;
 
 struct Hello {
@@ -123,6 +126,26 @@ void SocketTransport::Commit(int peer, Tag tag, size_t size) {
   if (!state.is_gone) Transmit(state.outbound, tag, size);
 }
 
+size_t SocketTransport::SendPieces(int peer, Tag tag, ConstBytes header, ConstBytes data,
+                                   size_t piece) {
+  constexpr size_t kMostPieces = 128;
+  const size_t count = std::min(data.size() / piece, kMostPieces);
+  if (count < 2 || Reserve(peer, 0) == nullptr || IsGone(peer)) return 0;
+  WriteHeader(outgoing_.data(),
+              Connection::Frame{static_cast<uint32_t>(header.size() + piece), tag});
+  CopyBytes(payload(), header);
+  std::array<iovec, 2 * kMostPieces> parts;
+  for (size_t i = 0; i < count; ++i) {
+    parts[2 * i] = {outgoing_.data(), Connection::Footprint(header.size())};
+    parts[2 * i + 1] = {const_cast<std::byte*>(&data[i * piece]), piece};
+  }
+  Peer& state = peers_[peer];
+  state.has_our_leave = false;
+  const size_t sent = state.outbound->WriteSome(std::span(parts).first(2 * count));
+  if (state.outbound->is_blocked()) watcher_->FlushWhenPossible(state.outbound);
+  return sent * piece;
+}
+
 void SocketTransport::Transmit(const std::shared_ptr<Connection>& connection, Tag tag,
                                size_t size) {
   const Bytes framed = outgoing_.bytes().first(Connection::Footprint(size));
@@ -142,7 +165,8 @@ bool SocketTransport::TakeLeave() {
   for (auto& [process, peer] : peers_) {
     if (peer.is_gone || !peer.outbound) continue;
     if (!std::exchange(peer.has_our_leave, true)) Transmit(peer.outbound, kLeaveTag, 0);
-    all_arrived = all_arrived && !peer.outbound->has_unacknowledged();
+    all_arrived = all_arrived && !peer.outbound->has_unacknowledged() &&
+                  !(peer.former_outbound && peer.former_outbound->has_unacknowledged());
   }
   return all_arrived;
 }
@@ -184,7 +208,9 @@ std::shared_ptr<Connection> SocketTransport::AddLine(Descriptor socket, int peer
   const int descriptor = socket.get();
   Configure(descriptor, timeout_seconds_);
   Watch(descriptor);
-  return (lines_[descriptor] = {std::make_shared<Connection>(std::move(socket)), peer}).connection;
+  return (lines_[descriptor] = {std::make_shared<Connection>(std::move(socket)), peer,
+                                peer != kStranger})
+      .connection;
 }
 
 void SocketTransport::Supervise(const Line& line) {
@@ -195,18 +221,26 @@ void SocketTransport::Supervise(const Line& line) {
 }
 
 int SocketTransport::Poll(RecordSink& sink) {
+  // In a dialogue, reading at a guess spares the system call that asks where to read.
+  constexpr int kGuessesPerSurvey = 7;
+  if (guesses_left_ != 0) {
+    --guesses_left_;
+    if (lines_.contains(last_heard_)) return Receive(last_heard_, sink);
+  }
   std::array<epoll_event, 32> events;
   const int count = epoll_wait(events_.get(), events.data(), events.size(), 0);
   int records = 0;
   for (int i = 0; i < count; ++i) {
     const auto descriptor = static_cast<int>(events[i].data.u64);
     if (lines_.contains(descriptor)) {
+      has_heard_twice_ = std::exchange(last_heard_, descriptor) == descriptor;
       records += Receive(descriptor, sink);
     } else if (std::ranges::count(listeners_, descriptor, &Descriptor::get) != 0) {
       Accept(descriptor);
       ++records;
     }
   }
+  if (has_heard_twice_ && losses_.empty()) guesses_left_ = kGuessesPerSurvey;
   if (count == 0 && !losses_.empty()) JudgeLosses();
   return records;
 }
@@ -236,13 +270,28 @@ int SocketTransport::Receive(int descriptor, RecordSink& sink) {
   const int cause = line.connection->Read(incoming_.bytes(), [&](Tag tag, ConstBytes record) {
     ++records;
     if (line.peer == kStranger) return Greet(line, tag, record);
-    peers_[line.peer].may_leave = tag == kLeaveTag;
-    if (tag != kLeaveTag) sink.OnRecord(line.peer, tag, record);
+    Take(line, tag, record, sink);
     return true;
   });
   if (cause == 0) return records;
   Close(descriptor, cause);
   return records + 1;
+}
+
+void SocketTransport::Take(const Line& line, Tag tag, ConstBytes record, RecordSink& sink) {
+  Peer& peer = peers_[line.peer];
+  if (tag == kMoveInTag) {
+    peer.has_moved_in = true;
+  } else if (tag == kMoveOutTag) {
+    peer.has_moved_out = true;
+    for (const auto& [its_tag, bytes] : std::exchange(peer.held, {}))
+      Take(line, its_tag, bytes.bytes(), sink);
+  } else if (peer.has_moved_in && !peer.has_moved_out && line.is_ours) {
+    peer.held.emplace_back(tag, record);
+  } else {
+    peer.may_leave = tag == kLeaveTag;
+    if (tag != kLeaveTag) sink.OnRecord(line.peer, tag, record);
+  }
 }
 
 bool SocketTransport::Greet(Line& line, Tag tag, ConstBytes record) {
@@ -252,7 +301,16 @@ bool SocketTransport::Greet(Line& line, Tag tag, ConstBytes record) {
   line.peer = directory_.Admit(Contact::FromText(hello.sender.ToText()));
   std::erase(strangers_, line.connection->descriptor());
   Supervise(line);
-  if (Peer& peer = peers_[line.peer]; !peer.outbound) peer.outbound = line.connection;
+  Peer& peer = peers_[line.peer];
+  const auto order = [](const Contact& one) { return std::pair(one.job, one.rank); };
+  if (!peer.outbound) {
+    peer.outbound = line.connection;
+  } else if (order(hello.sender) < order(directory_.own()) && !peer.former_outbound &&
+             !peer.has_our_leave) {
+    Transmit(peer.outbound, kMoveOutTag, 0);
+    peer.former_outbound = std::exchange(peer.outbound, line.connection);
+    Transmit(peer.outbound, kMoveInTag, 0);
+  }
   return true;
 }
 
@@ -267,6 +325,7 @@ void SocketTransport::Close(int descriptor, int cause) {
   Peer& peer = peers_[process];
   peer.is_gone = true;
   peer.outbound.reset();
+  peer.former_outbound.reset();
   // Its last records may be on another connection, which may even wait to be accepted.
   losses_.push_back({process, cause});
 }

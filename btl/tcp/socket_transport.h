@@ -16,9 +16,9 @@ namespace limpid::btl::tcp {
 // Carries records over TCP or, to another job on this host, over a Unix socket.
 //
 // A connection is made by the first record, which waits for the other host's kernel, but not for
-// the peer. It opens with the peer's secret; until then nothing that it carries has any effect. A
-// process sends to a peer on one connection for ever, and reads from all, so both may connect at
-// once.
+// the peer. It opens with the peer's secret; until then nothing that it carries has any effect.
+// If both connect at once, the later of the two processes moves over to the other's connection, so
+// that acknowledgements can ride on answers. It marks the move on both, which keeps the order.
 class SocketTransport final : public Transport {
  public:
   enum class Reach : uint8_t { kUnixOnly, kThisHost, kOtherHosts };
@@ -29,6 +29,7 @@ class SocketTransport final : public Transport {
 
   std::byte* Reserve(int peer, size_t size) override;
   void Commit(int peer, Tag tag, size_t size) override;
+  size_t SendPieces(int peer, Tag tag, ConstBytes header, ConstBytes data, size_t piece) override;
   int Poll(RecordSink& sink) override;
   bool IsGone(int peer) const override;
   void PrepareToSleep() override { watcher_->Arm(); }
@@ -45,9 +46,15 @@ class SocketTransport final : public Transport {
   struct Line {
     std::shared_ptr<Connection> connection;
     int peer = kStranger;
+    bool is_ours = false;  // This process has dialled.
   };
   struct Peer {
     std::shared_ptr<Connection> outbound;
+    std::shared_ptr<Connection> former_outbound;
+    // What has overtaken the end of the peer's former connection.
+    std::vector<std::pair<Tag, ByteArray>> held;
+    bool has_moved_in = false;
+    bool has_moved_out = false;
     bool has_our_leave = false;
     bool may_leave = false;
     bool is_gone = false;
@@ -60,6 +67,7 @@ class SocketTransport final : public Transport {
   std::shared_ptr<Connection> AddLine(Descriptor socket, int peer);
   void Accept(int listener);
   int Receive(int descriptor, RecordSink& sink);
+  void Take(const Line& line, Tag tag, ConstBytes record, RecordSink& sink);
   bool Greet(Line& line, Tag tag, ConstBytes record);
   void Supervise(const Line& line);
   void Close(int descriptor, int cause);
@@ -76,6 +84,9 @@ class SocketTransport final : public Transport {
   std::deque<int> strangers_;            // Oldest first.
   std::unordered_map<int, Peer> peers_;
   std::vector<std::pair<int, int>> losses_;  // A process, and an errno.
+  int last_heard_ = -1;                      // A descriptor.
+  int guesses_left_ = 0;
+  bool has_heard_twice_ = false;
   const ByteArray outgoing_;
   const ByteArray incoming_;
   std::unique_ptr<Watcher> watcher_;

@@ -1,4 +1,4 @@
-load("//bazel:defs.bzl", "limpid_library")
+load("//bazel:defs.bzl", "NO_LINES", "limpid_library")
 load(":api.bzl", "body_declarations", "entry_points", "public_header")
 
 package(default_visibility = ["//mpi:clients"])
@@ -66,12 +66,16 @@ entry_points(
     name = "generate_entries",
     out = "entries.cc",
     chapters = [chapter for chapter in CHAPTERS if chapter != "one_sided"],
-    includes = ["mpi/io/file.h"],
+    includes = [
+        "mpi/bodies/shortcuts.h",
+        "mpi/io/file.h",
+    ],
 )
 
 limpid_library(
     name = "entries",
     srcs = ["entries.cc"],
+    debug_copts = NO_LINES,
     visibility = ["//:__pkg__"],
     deps = [
         ":api",

@@ -40,7 +40,7 @@ std::vector<Count> IntegerArray::Read(const char* name, Count length) const {
   return {values.begin(), values.end()};
 }
 
-Buffer BufferArgument::CheckTimes(Count copies) const {
+Buffer BufferArgument::CheckClosely(Count copies) const {
   const Count each = arg::ElementCount(count, count_name);
   Datatype& type = TypeFor(each, datatype, datatype_name);
   if (copies == 0) return {0, 0, type};
@@ -77,6 +77,10 @@ Buffers BlocksArgument::Check(int ranks) const {
 }
 
 namespace arg {
+
+void RaiseNegative(int error_class, Count value, const char* name) {
+  RaiseArgument(error_class, name, "is ", value, ", but must not be negative");
+}
 
 void RaiseNoSuchRank(int error_class, int rank, const char* name, const ErrorScope& scope,
                      int size) {

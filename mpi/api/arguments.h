@@ -16,10 +16,12 @@ T Value(T value, const char* /*name*/) {
   return value;
 }
 
+[[noreturn]] void RaiseNegative(int error_class, Count value, const char* name);
+
 template <class T>
 T NotNegative(T value, const char* name, int error_class) {
   value = Value(value, name);
-  if (value < 0) RaiseArgument(error_class, name, "is ", value, ", but must not be negative");
+  if (value < 0) RaiseNegative(error_class, value, name);
   return value;
 }
 

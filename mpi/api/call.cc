@@ -13,6 +13,9 @@
 namespace limpid::mpi {
 namespace {
 
+// From CaptureError to Fail, between which the library lock stays held.
+std::unique_ptr<Error> captured;
+
 // The standard names MPI_COMM_SELF. Programs from before MPI 4.0 set only MPI_COMM_WORLD's handler.
 ErrorScope* ScopeOfErrorsWithoutObject() {
   auto* self = Find<Communicator>(MPI_COMM_SELF);
@@ -71,32 +74,42 @@ void Print(const Error& error) {
 
 }  // namespace
 
+void Call::TakeForeignSite() { current_call = foreign::current->site; }
+
+void Call::Lock() { LibraryLock::Acquire(); }
+
+void Call::Leave() {
+  if (foreign::current != nullptr && foreign::current->sections != nullptr) DropSectionTypes();
+  LibraryLock::WakeOtherThreads();
+  LibraryLock::Release();
+}
+
 void Call::CaptureError() {
   try {
     throw;
   } catch (const Error& error) {
-    error_ = std::make_unique<Error>(error);
+    captured = std::make_unique<Error>(error);
   } catch (const Failure& failure) {
-    error_ = std::make_unique<Error>(MPI_ERR_OTHER, failure.what());
+    captured = std::make_unique<Error>(MPI_ERR_OTHER, failure.what());
   } catch (const std::bad_alloc&) {
-    error_ = std::make_unique<Error>(MPI_ERR_NO_MEM, "out of memory");
+    captured = std::make_unique<Error>(MPI_ERR_NO_MEM, "out of memory");
   } catch (const std::length_error&) {
-    error_ = std::make_unique<Error>(MPI_ERR_NO_MEM, "out of memory");
+    captured = std::make_unique<Error>(MPI_ERR_NO_MEM, "out of memory");
   }
 }
 
 int Call::Fail(ErrorScope* scope) {
-  const std::unique_ptr<Error> error = std::move(error_);
+  const std::unique_ptr<Error> error = std::move(captured);
   if (error->scope() != nullptr) scope = static_cast<ErrorScope*>(error->scope());
   RememberCause(error->code(), error->what());
   return HandleError(scope, *error);
 }
 
 int Call::FailAsTool() {
-  int code = error_->code();
+  int code = captured->code();
   if (code < MPI_T_ERR_CANNOT_INIT)
     code = code == MPI_ERR_NO_MEM ? MPI_T_ERR_MEMORY : MPI_T_ERR_INVALID;
-  RememberCause(code, std::exchange(error_, nullptr)->what());
+  RememberCause(code, std::exchange(captured, nullptr)->what());
   return code;
 }
 

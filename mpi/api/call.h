@@ -14,34 +14,34 @@ namespace limpid::mpi {
 // The user's stay in the library, for the length of an entry point.
 class Call : Pinned {
  public:
-  [[gnu::always_inline]] Call(const char* function, const void* return_address)
-      : outer_(current_call) {
-    current_call = {function, return_address, kChecked ? __builtin_frame_address(0) : nullptr};
+  [[gnu::always_inline]] Call(const char* function, const void* return_address) {
+    current_call.function = function;
+    current_call.return_address = return_address;
+    if constexpr (kChecked) current_call.frame = __builtin_frame_address(0);
     if (foreign::current != nullptr) [[unlikely]]
-      current_call = foreign::current->site;
-    LibraryLock::Acquire();
+      TakeForeignSite();
+    if (LibraryLock::enabled()) [[unlikely]]
+      Lock();
   }
 
   [[gnu::always_inline]] ~Call() {
-    if (foreign::current != nullptr && foreign::current->sections != nullptr) [[unlikely]]
-      DropSectionTypes();
-    LibraryLock::WakeOtherThreads();
-    LibraryLock::Release();
-    current_call = outer_;
+    if (foreign::current != nullptr || LibraryLock::is_held()) [[unlikely]]
+      Leave();
   }
 
   // In a catch block: keeps the library's error for Fail. A callback's exception goes on its way.
-  void CaptureError();
+  static void CaptureError();
 
   // After the catch block: runs the error handler, and returns the code. `scope` may be null.
-  int Fail(ErrorScope* scope);
+  static int Fail(ErrorScope* scope);
 
   // The same for the tool interface, which has codes of its own and no handlers.
-  int FailAsTool();
+  static int FailAsTool();
 
  private:
-  const CallSite outer_;  // A callback may call MPI.
-  std::unique_ptr<Error> error_;
+  static void TakeForeignSite();
+  static void Lock();
+  static void Leave();
 };
 
 [[noreturn]] void RaiseNotRunning();

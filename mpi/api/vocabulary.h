@@ -10,6 +10,7 @@
 #include "mpi/coll/launch.h"
 #include "mpi/coll/op.h"
 #include "mpi/datatype/buffer.h"
+#include "mpi/object/foreign_call.h"
 
 // The types in which entry points pass arguments to the bodies.
 
@@ -81,17 +82,39 @@ class IntegerArray {
 struct BufferArgument {
   bool is_in_place() const { return address == MPI_IN_PLACE; }
 
-  Buffer Check() const { return CheckTimes(1); }
+  [[gnu::always_inline]] Buffer Check() const { return CheckTimes(1); }
 
   // As `copies` such buffers, one after the other.
-  Buffer CheckTimes(Count copies) const;
+  [[gnu::always_inline]] Buffer CheckTimes(Count copies) const {
+    if constexpr (!kChecked) {
+      Datatype* type = Find<Datatype>(datatype);
+      if (copies > 0 && IsPlain(type, copies)) [[likely]]
+        return {AddressOf(address), count * copies, *type};
+    }
+    return BufferArgument(*this).CheckClosely(copies);  // Only this copy need exist in memory.
+  }
 
   // One of them, and each of them.
   Buffer CheckBlock(int index) const;
   Buffers CheckBlocks(int copies) const;
 
   // Empty if `peer` is MPI_PROC_NULL.
-  Buffer CheckFor(int peer) const { return CheckTimes(peer == MPI_PROC_NULL ? 0 : 1); }
+  [[gnu::always_inline]] Buffer CheckFor(int peer) const {
+    return peer == MPI_PROC_NULL ? BufferArgument(*this).CheckClosely(0) : CheckTimes(1);
+  }
+
+  // Whether it is valid beyond doubt, and no array section.
+  [[gnu::always_inline]] bool IsPlain(const Datatype* type, Count copies) const {
+    Count total = 0;
+    Count bytes = 0;
+    return type != nullptr && type->committed && count >= 0 &&
+           AddressOf(address) > AddressOf(MPI_IN_PLACE) &&
+           !__builtin_mul_overflow(count, copies, &total) &&
+           !__builtin_mul_overflow(total, type->size(), &bytes) &&
+           !__builtin_mul_overflow(total, type->extent(), &bytes) &&
+           (foreign::current == nullptr || foreign::current->sections == nullptr);
+  }
+  [[gnu::cold]] Buffer CheckClosely(Count copies) const;
 
   const void* address;
   Count count;

@@ -3,6 +3,7 @@
 #include "mpi/api/arguments.h"
 #include "mpi/check/signature.h"
 #include "mpi/coll/collective.h"
+#include "mpi/coll/flat.h"
 #include "mpi/coll/movement.h"
 
 namespace limpid::api {
@@ -80,18 +81,21 @@ void AllgatherAcross(const Buffer& mine, std::span<const Buffer> blocks, Communi
   call.Run();
 }
 
-// `own` is this rank's block among the `buffers`.
-void AllgatherWithin(const BufferArgument& sendbuf, const Buffer& own,
-                     std::span<const Buffer> buffers, const coll::Offsets& offsets,
-                     Communicator& comm, const Launch& launch) {
-  const Buffer mine = sendbuf.is_in_place() ? own : sendbuf.Check();
-  if (!sendbuf.is_in_place()) RejectAlias(mine, own, comm);
+// What this rank gives to an Allgather, in whose result it has the block `own`.
+Buffer Contribution(const BufferArgument& sendbuf, const Buffer& own, const Communicator& comm) {
+  if (sendbuf.is_in_place()) return own;
+  const Buffer mine = sendbuf.Check();
+  RejectAlias(mine, own, comm);
   RequireSameTypes(mine, own);
+  return mine;
+}
+
+void AllgatherWithin(const Buffer& mine, bool in_place, std::span<const Buffer> buffers,
+                     const coll::Offsets& offsets, Communicator& comm, const Launch& launch) {
   Collective call(launch, comm, {.data = buffers});
-  call->AllowInPlace(sendbuf.is_in_place());
+  call->AllowInPlace(in_place);
   const Bytes all = call->Output(buffers);
-  call->Copy(call->Input(mine), all.subspan(offsets[comm.rank()], own.size()));
-  coll::Allgather(*call, all, offsets);
+  coll::Allgather(*call, call->Input(mine), all, offsets);
   call.Run();
 }
 
@@ -130,6 +134,7 @@ void BroadcastAcross(Schedule& schedule, const Buffer& buffer, int root) {
 }  // namespace
 
 void Barrier(Communicator& comm, const Launch& launch) {
+  if (launch.blocks() && coll::TryFlatBarrier(comm)) return;
   Collective call(launch, comm, comm.NextCollectiveOfEveryone());
   coll::Barrier(*call);
   call.Run();
@@ -212,7 +217,9 @@ void Allgather(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Com
     return;
   }
   const Buffer all = recvbuf.CheckTimes(ranks);
-  AllgatherWithin(sendbuf, recvbuf.CheckBlock(comm.rank()), {&all, 1},
+  const Buffer mine = Contribution(sendbuf, recvbuf.CheckBlock(comm.rank()), comm);
+  if (launch.blocks() && coll::TryFlatAllgather(comm, mine, all)) return;
+  AllgatherWithin(mine, sendbuf.is_in_place(), {&all, 1},
                   coll::EqualBlocks(ranks, all.size() / ranks), comm, launch);
 }
 
@@ -225,7 +232,8 @@ void Allgatherv(const BufferArgument& sendbuf, const BlocksArgument& recvbuf, Co
   }
   coll::Offsets offsets{0};
   for (const Buffer& block : blocks) offsets.push_back(offsets.back() + block.size());
-  AllgatherWithin(sendbuf, blocks[comm.rank()], blocks, offsets, comm, launch);
+  AllgatherWithin(Contribution(sendbuf, blocks[comm.rank()], comm), sendbuf.is_in_place(), blocks,
+                  offsets, comm, launch);
 }
 
 void Alltoall(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Communicator& comm,
@@ -240,6 +248,7 @@ void Alltoall(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Comm
   const Buffer outgoing = in_place ? incoming : sendbuf.CheckTimes(ranks);
   if (!in_place) RejectAlias(outgoing, incoming, comm);
   RequireSameTypes(outgoing, incoming);
+  if (launch.blocks() && coll::TryFlatAlltoall(comm, outgoing, incoming)) return;
   Collective call(launch, comm, {.data = {&incoming, 1}});
   call->AllowInPlace(in_place);
   coll::Alltoall(*call, in_place ? call->CopyOfInput(outgoing) : call->Input(outgoing),

@@ -1,6 +1,7 @@
 #include "mpi/api/point_to_point.h"
 
 #include "mpi/api/arguments.h"
+#include "mpi/bodies/shortcuts.h"
 #include "mpi/object/status.h"
 #include "mpi/p2p/compound_requests.h"
 #include "mpi/p2p/transfer_requests.h"
@@ -12,13 +13,6 @@ namespace limpid::api {
 using namespace mpi;
 
 namespace {
-
-// With nothing to lend, a small send needs neither a transfer nor a request.
-bool TrySendAtOnce(const ConstBuffer& buf, int dest, int tag, const Communicator& comm) {
-  if (kChecked || dest == MPI_PROC_NULL) return false;
-  runtime().PollNowAndThen();
-  return runtime().sender.TrySendEagerly(comm.peers().Process(dest), comm.Outgoing(tag), buf);
-}
 
 void WaitFor(SendOperation& send) {
   WaitUntil([&] { return send.transfer.done; },
@@ -105,8 +99,7 @@ Ref<MatchedMessage> TakeMatched(MPI_Message& handle) {
 }  // namespace
 
 void Send(const ConstBuffer& buf, int dest, int tag, Communicator& comm) {
-  if (!TrySendAtOnce(buf, dest, tag, comm))
-    SendAndWait({buf, dest, tag, SendMode::kStandard}, comm);
+  SendAndWait({buf, dest, tag, SendMode::kStandard}, comm);
 }
 
 void Ssend(const ConstBuffer& buf, int dest, int tag, Communicator& comm) {
@@ -118,13 +111,11 @@ void Bsend(const ConstBuffer& buf, int dest, int tag, Communicator& comm) {
 }
 
 void Rsend(const ConstBuffer& buf, int dest, int tag, Communicator& comm) {
-  Send(buf, dest, tag, comm);
+  if (kChecked || !shortcut::Send(buf, dest, tag, comm)) Send(buf, dest, tag, comm);
 }
 
 void Isend(const ConstBuffer& buf, int dest, int tag, Communicator& comm, MPI_Request& request) {
-  request = TrySendAtOnce(buf, dest, tag, comm)
-                ? Request::Finished()
-                : StartSend({buf, dest, tag, SendMode::kStandard}, comm);
+  request = StartSend({buf, dest, tag, SendMode::kStandard}, comm);
 }
 
 void Issend(const ConstBuffer& buf, int dest, int tag, Communicator& comm, MPI_Request& request) {
@@ -178,7 +169,11 @@ void Sendrecv(const ConstBuffer& sendbuf, int dest, int sendtag, const Buffer& r
               int recvtag, Communicator& comm, MPI_Status* status) {
   if constexpr (kChecked)
     check::RequireDisjoint({&sendbuf, 1}, {static_cast<const ConstBuffer*>(&recvbuf), 1});
-  Exchange({sendbuf, dest, sendtag, SendMode::kStandard}, recvbuf, source, recvtag, comm, status);
+  if (!kChecked && shortcut::Send(sendbuf, dest, sendtag, comm)) {
+    Recv(recvbuf, source, recvtag, comm, status);
+  } else {
+    Exchange({sendbuf, dest, sendtag, SendMode::kStandard}, recvbuf, source, recvtag, comm, status);
+  }
 }
 
 void Sendrecv_replace(const BufferArgument& buf, int dest, int sendtag, int source, int recvtag,

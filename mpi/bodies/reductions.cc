@@ -2,6 +2,7 @@
 #include "mpi/api/collectives.h"
 #include "mpi/check/checker.h"
 #include "mpi/coll/collective.h"
+#include "mpi/coll/flat.h"
 #include "mpi/coll/movement.h"
 #include "mpi/coll/reducing.h"
 
@@ -109,8 +110,12 @@ void Reduce(const BufferArgument& sendbuf, const BufferArgument& recvbuf, MPI_Op
 
 void Allreduce(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Op& op,
                Communicator& comm, const Launch& launch) {
-  Run(comm, op, Operands::Of(sendbuf, recvbuf, recvbuf.Check(), comm), launch,
-      comm.is_inter() ? &AllreduceAcross : &coll::Allreduce);
+  const Operands operands = Operands::Of(sendbuf, recvbuf, recvbuf.Check(), comm);
+  if (launch.blocks() && coll::TryFlatAllreduce(comm, Reduction(op, operands.mine.type()),
+                                                operands.mine, operands.result)) {
+    return;
+  }
+  Run(comm, op, operands, launch, comm.is_inter() ? &AllreduceAcross : &coll::Allreduce);
 }
 
 void Scan(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Op& op, Communicator& comm,

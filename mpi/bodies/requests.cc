@@ -4,6 +4,7 @@
 #include <set>
 
 #include "mpi/api/arguments.h"
+#include "mpi/bodies/completion.h"
 #include "mpi/object/status.h"
 #include "mpi/p2p/generalized_request.h"
 #include "mpi/p2p/request.h"
@@ -52,8 +53,8 @@ class RequestArray {
 
   // Each of these follows AllDone() or AnyDone().
 
-  void CompleteAll(MPI_Status* statuses) {
-    for (size_t i = 0; i < handles_.size(); ++i) CompleteAmongSeveral(i, statuses, i);
+  void CompleteAll(MPI_Status* statuses, size_t first = 0) {
+    for (size_t i = first; i < handles_.size(); ++i) CompleteAmongSeveral(i, statuses, i);
     RaiseIfAnyFailed();
   }
 
@@ -196,10 +197,14 @@ void Waitany(std::span<MPI_Request> requests, int& index, MPI_Status* status) {
   WaitAny({requests, kArrayName}, index, status);
 }
 
-void Waitall(std::span<MPI_Request> requests, MPI_Status* statuses) {
+void WaitForRest(std::span<MPI_Request> requests, MPI_Status* statuses, size_t completed) {
   RequestArray array(requests, kArrayName);
   array.WaitForAll();
-  array.CompleteAll(statuses);
+  array.CompleteAll(statuses, completed);
+}
+
+void Waitall(std::span<MPI_Request> requests, MPI_Status* statuses) {
+  WaitForRest(requests, statuses, 0);
 }
 
 void Waitsome(std::span<MPI_Request> requests, int& outcount, int* indices, MPI_Status* statuses) {

@@ -18,7 +18,7 @@ class BinomialTree {
   BinomialTree(int rank, int size, int root)
       : size_(size),
         root_(root),
-        position_((rank - root + size) % size),
+        position_(rank - root + (rank < root ? size : 0)),
         reach_(is_root() ? static_cast<int>(std::bit_ceil(static_cast<unsigned>(size)))
                          : position_ & -position_) {}
 
@@ -42,7 +42,8 @@ class BinomialTree {
 
  private:
   Subtree At(int position, int reach) const {
-    return {(position + root_) % size_, position, std::min(position + reach, size_)};
+    const int rank = position + root_;
+    return {rank < size_ ? rank : rank - size_, position, std::min(position + reach, size_)};
   }
 
   int size_;

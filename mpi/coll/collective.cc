@@ -30,7 +30,7 @@ class CollectiveRequest final : public Request {
 
 Collective::Collective(const Launch& launch, Communicator& comm, const Team& team)
     : launch_(launch) {
-  if (launch.form == Launch::Form::kBlocking) {
+  if (launch.blocks()) {
     schedule_ = &blocking_.emplace(team);
     return;
   }

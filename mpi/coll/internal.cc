@@ -2,21 +2,22 @@
 
 #include <algorithm>
 
+#include "mpi/coll/flat.h"
 #include "mpi/coll/movement.h"
 
 namespace limpid::mpi::coll {
 namespace {
 
 void ShareIn(const Team& team, ConstBytes mine, Bytes all) {
-  CopyBytes(all.data() + team.group.rank() * mine.size(), mine);
   Schedule schedule(team);
-  Allgather(schedule, all, EqualBlocks(schedule.size(), mine.size()));
+  Allgather(schedule, mine, all, EqualBlocks(schedule.size(), mine.size()));
   schedule.Run();
 }
 
 }  // namespace
 
 void Synchronize(Communicator& comm, const check::CollectiveFacts& facts) {
+  if (TryFlatBarrier(comm)) return;
   Schedule schedule(comm.NextCollectiveOfEveryone(facts));
   Barrier(schedule);
   schedule.Run();

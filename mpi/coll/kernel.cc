@@ -185,7 +185,7 @@ Kernel Kernel::For(const Op& op, const Datatype& type) {
   return *kernel;
 }
 
-void Kernel::Apply(ConstBytes left, ConstBytes right, Bytes out) const {
+void Kernel::ApplyWithShadow(ConstBytes left, ConstBytes right, Bytes out) const {
   const auto run = [this](ConstBytes a, ConstBytes b, Bytes result) {
     loop_(a.data(), b.data(), result.data(), result.size());
   };

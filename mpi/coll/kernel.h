@@ -29,9 +29,17 @@ class Kernel {
   size_t element_size() const { return element_size_; }
 
   // `out` may be `left` or `right`. An element of it is undefined if an operand's was.
-  void Apply(ConstBytes left, ConstBytes right, Bytes out) const;
+  void Apply(ConstBytes left, ConstBytes right, Bytes out) const {
+    if constexpr (kChecked) {
+      ApplyWithShadow(left, right, out);
+    } else {
+      loop_(left.data(), right.data(), out.data(), out.size());
+    }
+  }
 
  private:
+  void ApplyWithShadow(ConstBytes left, ConstBytes right, Bytes out) const;
+
   Loop* loop_;
   size_t element_size_;
   size_t long_doubles_;  // At the start of each element; they contain padding.

@@ -10,6 +10,8 @@ namespace limpid::mpi {
 struct Launch {
   enum class Form : uint8_t { kBlocking, kNonblocking, kPersistent };
 
+  bool blocks() const { return form == Form::kBlocking; }
+
   Form form = Form::kBlocking;
   MPI_Request* request = nullptr;
 };

@@ -159,7 +159,7 @@ void ScatterBlocks(Schedule& schedule, ConstBytes all, const Offsets& offsets, B
 }
 
 // Before the round at `distance`, a rank has that many blocks from its own on, wrapping around.
-void Allgather(Schedule& schedule, Bytes all, const Offsets& offsets) {
+void Allgather(Schedule& schedule, ConstBytes mine, Bytes all, const Offsets& offsets) {
   const int ranks = schedule.size();
   const int rank = schedule.rank();
   const auto for_each_piece = [&](int first, int count, FunctionRef<void(Bytes)> visit) {
@@ -167,11 +167,20 @@ void Allgather(Schedule& schedule, Bytes all, const Offsets& offsets) {
     visit(all.subspan(offsets[first], offsets[end] - offsets[first]));
     if (first + count > ranks) visit(all.first(offsets[first + count - ranks]));
   };
+  const Bytes own = all.subspan(offsets[rank], offsets[rank + 1] - offsets[rank]);
+  // The peer would have to wait for the copy, and then fetch it from this core's cache.
+  const bool sends_original = ranks > 1 && mine.size() == own.size();
+  if (!sends_original) schedule.Copy(mine, own);
   for (int distance = 1; distance < ranks; distance *= 2) {
     const int count = std::min(distance, ranks - distance);
     const int ahead = (rank + distance) % ranks;
     const int behind = (rank - distance + ranks) % ranks;
-    for_each_piece(rank, count, [&](Bytes piece) { schedule.Send(behind, piece); });
+    if (distance == 1 && sends_original) {
+      schedule.Send(behind, mine);
+      schedule.Copy(mine, own);
+    } else {
+      for_each_piece(rank, count, [&](Bytes piece) { schedule.Send(behind, piece); });
+    }
     for_each_piece(ahead, count, [&](Bytes piece) { schedule.Receive(ahead, piece); });
     schedule.Await();
   }

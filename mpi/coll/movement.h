@@ -27,8 +27,8 @@ void Scatter(Schedule& schedule, ConstBytes all, Bytes mine, int root);
 // A binomial tree from rank 0, for sizes that all ranks know.
 void ScatterBlocks(Schedule& schedule, ConstBytes all, const Offsets& offsets, Bytes mine);
 
-// Bruck's algorithm, in place. This rank's block is already in `all`.
-void Allgather(Schedule& schedule, Bytes all, const Offsets& offsets);
+// Bruck's algorithm, in place. `mine` may be this rank's block of `all`.
+void Allgather(Schedule& schedule, ConstBytes mine, Bytes all, const Offsets& offsets);
 
 // Bruck's algorithm for small blocks, otherwise Exchange. The buffers do not overlap.
 void Alltoall(Schedule& schedule, ConstBytes outgoing, Bytes incoming);

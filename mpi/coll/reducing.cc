@@ -39,6 +39,21 @@ void SwapAndReduce(Schedule& schedule, const Hypercube& cube, int bit, ConstByte
   }
 }
 
+// What `width` corners from `first` on have after their rounds.
+ConstBytes ReduceCorners(const Reduction& reduction, int pairs, int first, int width,
+                         FunctionRef<ConstBytes(int)> operand, Bytes scratch) {
+  if (width == 1 && first >= pairs) return operand(first + pairs);
+  const int half = width / 2;
+  const ConstBytes left = width == 1
+                              ? operand(2 * first)
+                              : ReduceCorners(reduction, pairs, first, half, operand, scratch);
+  const ConstBytes right = width == 1 ? operand(2 * first + 1)
+                                      : ReduceCorners(reduction, pairs, first + half, half, operand,
+                                                      scratch.subspan(left.size()));
+  reduction.Apply(left, right, scratch.first(left.size()));
+  return scratch.first(left.size());
+}
+
 // Each neighbour reduces half of the data, and they swap the results on the way back.
 void HalveAndDouble(Schedule& schedule, const Hypercube& cube, int bit, ConstBytes partial,
                     Bytes scratch, Bytes result) {
@@ -137,6 +152,12 @@ void Allreduce(Schedule& schedule, ConstBytes mine, Bytes result) {
     }
   }
   if (is_paired) schedule.Send(rank - 1, result);
+}
+
+ConstBytes ReduceLikeAllreduce(const Reduction& reduction, int ranks,
+                               FunctionRef<ConstBytes(int rank)> operand, Bytes scratch) {
+  const Hypercube cube(0, ranks);
+  return ReduceCorners(reduction, cube.pairs, 0, cube.size, operand, scratch);
 }
 
 void ReduceScatter(Schedule& schedule, ConstBytes mine, const Offsets& offsets, Bytes result) {

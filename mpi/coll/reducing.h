@@ -21,4 +21,9 @@ void ReduceScatter(Schedule& schedule, ConstBytes mine, const Offsets& offsets, 
 void Scan(Schedule& schedule, ConstBytes mine, Bytes result);
 void ExclusiveScan(Schedule& schedule, ConstBytes mine, Bytes result);
 
+// Allreduce's result, to the last bit, from all operands at once. `scratch` has room for one more
+// of them than Allreduce has rounds.
+ConstBytes ReduceLikeAllreduce(const Reduction& reduction, int ranks,
+                               FunctionRef<ConstBytes(int rank)> operand, Bytes scratch);
+
 }  // namespace limpid::mpi::coll

@@ -7,6 +7,8 @@
 
 namespace limpid::mpi {
 
+constinit Schedule::Workspace Schedule::spare_workspace_;
+
 Schedule::Schedule(const Team& team, Term term)
     : group_(&team.group),
       peers_(&team.peers),
@@ -14,10 +16,24 @@ Schedule::Schedule(const Team& team, Term term)
       tag_(team.tag),
       term_(term) {
   constexpr size_t kTypicalSteps = 14;
+  if (!kChecked && term_ == Term::kThisCall) SwapWorkspace();
   steps_.reserve(kTypicalSteps);
   if constexpr (kChecked) {
     if (check::Checker::Get().synchronizes()) coll::Barrier(*this);
   }
+}
+
+Schedule::~Schedule() {
+  constexpr size_t kMostKeptSteps = 256;
+  if (kChecked || term_ != Term::kThisCall || !is_done() || steps_.size() > kMostKeptSteps) return;
+  steps_.clear();
+  SwapWorkspace();
+}
+
+void Schedule::SwapWorkspace() {
+  steps_.swap(spare_workspace_.steps);
+  sends_.swap(spare_workspace_.sends);
+  receives_.swap(spare_workspace_.receives);
 }
 
 // A loan may put a stand-in in the buffer's place, which the steps could not know of.
@@ -79,7 +95,8 @@ void Schedule::AddReceive(int process, Bytes data, [[maybe_unused]] const ConstB
 }
 
 void Schedule::Copy(ConstBytes from, Bytes to) {
-  if (!own_mismatch_) own_mismatch_ = SizeError(rank(), std::ssize(from), std::ssize(to));
+  if (!own_mismatch_ && from.size() != to.size())
+    own_mismatch_ = SizeError(rank(), std::ssize(from), std::ssize(to));
   if (from.data() == to.data()) return;
   steps_.push_back({Action::kCopy, 0, from.first(std::min(from.size(), to.size())), {}, to});
 }
@@ -95,12 +112,13 @@ void Schedule::Seal() {
     if (step.action == Action::kReceive) most_receives = std::max(most_receives, ++receives);
     if (step.action == Action::kAwait) sends = receives = 0;
   }
-  sends_ = std::make_unique_for_overwrite<pml::Send[]>(most_sends);
-  receives_ = std::make_unique_for_overwrite<pml::Receive[]>(most_receives);
+  if (sends_.size() < most_sends) sends_ = std::vector<pml::Send>(most_sends);
+  if (receives_.size() < most_receives) receives_ = std::vector<pml::Receive>(most_receives);
+  is_sealed_ = true;
 }
 
 void Schedule::Start() {
-  if (!sends_) Seal();
+  if (!is_sealed_) Seal();
   next_step_ = 0;
   is_delivered_ = false;
   mismatch_ = own_mismatch_;
@@ -183,30 +201,37 @@ void Schedule::Advance() {
   is_advancing_ = false;
 }
 
-void Schedule::Perform(const Step& step) {
+void Schedule::StartSend(const Step& step) {
   Runtime& state = runtime();
-  pml::Observer* observer = term_ == Term::kPending ? this : nullptr;
+  const pml::Envelope envelope{context_, 0, tag_};
+  state.PollNowAndThen();
+  if (!kChecked && state.sender.TrySendEagerly(step.process, envelope, ConstBuffer(step.in)))
+    return;
+  pml::Send& send = sends_[sending_++];
+  send.peer = step.process;
+  send.envelope = envelope;
+  send.data = ConstBuffer(step.in);
+  send.observer = term_ == Term::kPending ? static_cast<pml::Observer*>(this) : nullptr;
+  if constexpr (kChecked) (*checks_)->OnSend(send, *step.signature);
+  state.sender.Start(send);
+}
+
+void Schedule::StartReceive(const Step& step) {
+  pml::Receive& receive = receives_[receiving_++];
+  receive.buffer = Buffer(step.out);
+  receive.observer = term_ == Term::kPending ? static_cast<pml::Observer*>(this) : nullptr;
+  if constexpr (kChecked) (*checks_)->OnPost(receive, *step.signature);
+  runtime().receiver.Start(receive, {context_, step.process, tag_});
+}
+
+void Schedule::Perform(const Step& step) {
   switch (step.action) {
-    case Action::kSend: {
-      pml::Send& send = sends_[sending_++];
-      send.peer = step.process;
-      send.envelope = {context_, 0, tag_};
-      send.data = ConstBuffer(step.in);
-      send.observer = observer;
-      if constexpr (kChecked) (*checks_)->OnSend(send, *step.signature);
-      state.sender.Start(send);
-      state.PollNowAndThen();
+    case Action::kSend:
+      StartSend(step);
       break;
-    }
-    case Action::kReceive: {
-      pml::Receive& receive = receives_[receiving_++];
-      receive.pattern = {context_, step.process, tag_};
-      receive.buffer = Buffer(step.out);
-      receive.observer = observer;
-      if constexpr (kChecked) (*checks_)->OnPost(receive, *step.signature);
-      state.receiver.Start(receive);
+    case Action::kReceive:
+      StartReceive(step);
       break;
-    }
     case Action::kCopy:
       if (!step.in.empty()) std::memmove(step.out.data(), step.in.data(), step.in.size());
       break;
@@ -224,11 +249,7 @@ bool Schedule::Collect() {
   while (receiving_ != 0 && receives_[receiving_ - 1].done) {
     const pml::Receive& receive = receives_[--receiving_];
     const bool is_first_mismatch = !mismatch_ && receive.message_size != receive.buffer.size();
-    if (is_first_mismatch) {
-      const Group& senders = peers_->Contains(receive.sender) ? *peers_ : *group_;
-      mismatch_ =
-          SizeError(senders.RankOf(receive.sender), receive.message_size, receive.buffer.size());
-    }
+    if (is_first_mismatch) NoteMismatch(receive);
     if constexpr (kChecked) {
       const Site sender = (*checks_)->OnReceived(receive);
       if (is_first_mismatch && mismatch_)
@@ -236,6 +257,12 @@ bool Schedule::Collect() {
     }
   }
   return sending_ == 0 && receiving_ == 0;
+}
+
+[[gnu::cold, gnu::noinline]] void Schedule::NoteMismatch(const pml::Receive& receive) {
+  const Group& senders = peers_->Contains(receive.sender) ? *peers_ : *group_;
+  mismatch_ =
+      SizeError(senders.RankOf(receive.sender), receive.message_size, receive.buffer.size());
 }
 
 std::optional<Error> Schedule::SizeError(int sender, Count sent, Count expected) {

@@ -21,6 +21,7 @@ namespace limpid::mpi {
 class Schedule final : Pinned, btl::Task, pml::Observer {
  public:
   explicit Schedule(const Team& team, Term term = Term::kThisCall);
+  ~Schedule();
 
   int rank() const { return group_->rank(); }
   int size() const { return group_->size(); }
@@ -103,6 +104,16 @@ class Schedule final : Pinned, btl::Task, pml::Observer {
     [[no_unique_address]] LentOutput loan = {};
   };
 
+  // Allocating these would take longer than a small collective, so the optimized build passes them
+  // on from one schedule to the next.
+  struct Workspace {
+    std::vector<Step> steps;
+    std::vector<pml::Send> sends;
+    std::vector<pml::Receive> receives;
+  };
+  static Workspace spare_workspace_;
+
+  void SwapWorkspace();
   bool CanWorkInPlace(const ConstBuffer& buffer) const;
   void AddSend(int process, ConstBytes data, const ConstBuffer* typed);
   void AddReceive(int process, Bytes data, const ConstBuffer* typed);
@@ -112,6 +123,9 @@ class Schedule final : Pinned, btl::Task, pml::Observer {
   void OnDone() override;
   void Perform(const Step& step);
   bool Collect();
+  void NoteMismatch(const pml::Receive& receive);
+  void StartSend(const Step& step);
+  void StartReceive(const Step& step);
   static std::optional<Error> SizeError(int sender, Count sent, Count expected);
 
   const Ref<const Group> group_;
@@ -129,8 +143,9 @@ class Schedule final : Pinned, btl::Task, pml::Observer {
   bool gives_order_ = true;
   bool takes_order_ = true;
 
-  std::unique_ptr<pml::Send[]> sends_;
-  std::unique_ptr<pml::Receive[]> receives_;
+  std::vector<pml::Send> sends_;
+  std::vector<pml::Receive> receives_;
+  bool is_sealed_ = false;
   size_t sending_ = 0;
   size_t receiving_ = 0;
   size_t next_step_ = 0;

@@ -74,6 +74,10 @@ class Communicator : public ErrorScope {
   std::shared_ptr<const Topology> topology;
   Ref<SendBuffer> send_buffer;
 
+  // Belong to coll::Board.
+  Ref<Object> board;
+  int calls_without_board = 0;
+
  private:
   const Ref<Group> group_;
   Ref<Group> peers_;

@@ -26,7 +26,7 @@ class Group : public Object {
   Ref<Group> Derived(std::vector<int> members) const { return Of(std::move(members), session()); }
   Ref<Group> FollowedBy(const Group& others) const;
 
-  int size() const { return static_cast<int>(members_.size()); }
+  int size() const { return size_; }
   int rank() const { return rank_; }  // Of this process, or MPI_UNDEFINED.
   std::span<const int> members() const { return members_; }
   Session* session() const { return session_.get(); }  // Null in the world model.
@@ -43,6 +43,7 @@ class Group : public Object {
  private:
   const std::vector<int> members_;
   const Ref<Session> session_;
+  const int size_ = static_cast<int>(members_.size());
   int rank_ = MPI_UNDEFINED;
   bool has_foreign_members_ = false;
   mutable std::vector<int> ranks_by_process_;  // Built on first use.

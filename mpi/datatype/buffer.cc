@@ -3,14 +3,37 @@
 #include <algorithm>
 #include <array>
 
+#include "base/processor.h"
+
 namespace limpid::mpi {
 namespace {
 
 // A constant kSize turns each memcpy into a move or two; 0 stands for any size.
 template <size_t kSize>
 void CopyBlocksOf(Blocks to, Blocks from) {
+#pragma GCC unroll 4
   for (Count i = 0; i < from.count; ++i) {
     std::memcpy(PointerTo(to.At(i)), PointerTo(from.At(i)), kSize == 0 ? from.size : kSize);
+  }
+}
+
+// The packed side is often a ring, whose lines another core has. Small moves would fetch them one
+// by one.
+template <void kPrefetch(const void*), class Copy>
+void CopyPrefetching(Address& packed, Address packed_end, const Blocks& blocks, const Copy& copy) {
+  constexpr Count kStride = 512;
+  const Count each = blocks.count == 1 || blocks.size > kStride ? 1 : kStride / blocks.size;
+  for (Count done = 0; done < blocks.count; done += each) {
+    const Blocks some{blocks.At(done), std::min(each, blocks.count - done), blocks.stride,
+                      blocks.size};
+    const Blocks twin{packed, some.count, some.size, some.size};
+    packed = twin.At(some.count);
+    if (!kChecked && some.count > 1) {
+      const Address end = std::min(packed + kStride, packed_end);
+      for (Address line = twin.address + kStride; line < end; line += kCacheLine)
+        kPrefetch(PointerTo(line));
+    }
+    copy(some, twin);
   }
 }
 
@@ -33,23 +56,23 @@ void CopyBlocks(const Blocks& to, const Blocks& from) {
   }
 }
 
-// The packed twin of `blocks`, at `cursor`, which moves past it.
-Blocks TakePacked(Address& cursor, const Blocks& blocks) {
-  const Blocks packed{cursor, blocks.count, blocks.size, blocks.size};
-  cursor = packed.At(blocks.count);
-  return packed;
-}
-
 }  // namespace
 
 void ConstBuffer::PackStrided(Count offset, Bytes out) const {
   Address cursor = AddressOf(out.data());
-  Walk(offset, std::ssize(out),
-       [&](const Blocks& blocks) { CopyBlocks(TakePacked(cursor, blocks), blocks); });
+  Walk(offset, std::ssize(out), [&](const Blocks& blocks) {
+    CopyPrefetching<PrefetchToWrite>(
+        cursor, AddressOf(out.data()) + out.size(), blocks,
+        [](const Blocks& user, const Blocks& packed) { CopyBlocks(packed, user); });
+  });
 }
 
 void ConstBuffer::ForEachRange(Count offset, Count length, FunctionRef<void(Bytes)> visit) const {
   if (length == 0) return;
+  if (is_contiguous()) {
+    visit(Bytes(first_byte() + offset, length));
+    return;
+  }
   Walk(offset, length, [&](const Blocks& blocks) {
     for (Count i = 0; i < blocks.count; ++i) visit(BytesAt(blocks.At(i), blocks.size));
   });
@@ -57,8 +80,9 @@ void ConstBuffer::ForEachRange(Count offset, Count length, FunctionRef<void(Byte
 
 void Buffer::UnpackStrided(Count offset, ConstBytes in) const {
   Address cursor = AddressOf(in.data());
-  Walk(offset, std::ssize(in),
-       [&](const Blocks& blocks) { CopyBlocks(blocks, TakePacked(cursor, blocks)); });
+  Walk(offset, std::ssize(in), [&](const Blocks& blocks) {
+    CopyPrefetching<PrefetchToRead>(cursor, AddressOf(in.data()) + in.size(), blocks, CopyBlocks);
+  });
 }
 
 void Buffer::CopyFrom(const ConstBuffer& source) const {

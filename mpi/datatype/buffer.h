@@ -22,6 +22,9 @@ class ConstBuffer {
 
   bool is_contiguous() const { return size_ == 0 || type_->IsContiguous(count_); }
 
+  // Of a contiguous buffer that is not empty.
+  std::byte* first_byte() const { return PointerTo(address_ + type_->true_bounds().low); }
+
   // From its lowest byte to its highest. If it is contiguous, these are its packed bytes.
   Bytes Span() const {
     if (size_ == 0) return {};
@@ -31,11 +34,12 @@ class ConstBuffer {
     return BytesAt(address_ + bounds.low, bounds.length());
   }
 
-  void Pack(Count offset, Bytes out) const {
-    if (is_contiguous()) {
-      CopyBytes(out.data(), Span().subspan(offset, out.size()));
+  [[gnu::always_inline]] void Pack(Count offset, Bytes out) const {
+    if (out.empty()) return;
+    if (type_->IsContiguous(count_)) [[likely]] {
+      CopyPacked(out.data(), {first_byte() + offset, out.size()});
     } else {
-      PackStrided(offset, out);
+      ConstBuffer(*this).PackStrided(offset, out);  // Lets the original stay in registers.
     }
   }
 
@@ -43,6 +47,11 @@ class ConstBuffer {
   void ForEachRange(Count offset, Count length, FunctionRef<void(Bytes)> visit) const;
 
  protected:
+  // Valgrind checks a call of memcpy as a whole.
+  [[gnu::always_inline]] static void CopyPacked(std::byte* to, ConstBytes from) {
+    kChecked ? CopyBytes(to, from) : CopyFewBytes(to, from);
+  }
+
   void Walk(Count offset, Count length, FunctionRef<void(const Blocks&)> visit) const {
     type_->layout().Walk(address_, count_, type_->extent(), offset, length, visit);
   }
@@ -63,8 +72,9 @@ class Buffer : public ConstBuffer {
   explicit Buffer(Bytes bytes) : ConstBuffer(bytes) {}
 
   void Unpack(Count offset, ConstBytes in) const {
-    if (is_contiguous()) {
-      CopyBytes(Span().data() + offset, in);
+    if (in.empty()) return;
+    if (type().IsContiguous(count())) [[likely]] {
+      CopyPacked(first_byte() + offset, in);
     } else {
       UnpackStrided(offset, in);
     }

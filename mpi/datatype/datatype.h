@@ -104,7 +104,8 @@ class Datatype : public Object {
   uint64_t id() const { return id_; }  // Never reused.
 
   // Whether `count` of them are one block of bytes, which starts at the true lower bound.
-  bool IsContiguous(Count count) const { return is_one_block_ && (count <= 1 || extent_ == size_); }
+  bool IsContiguous(Count count) const { return is_dense_ || (is_one_block_ && count <= 1); }
+  bool is_dense() const { return is_dense_; }  // Any number are.
 
   // Makes this a type that needs no commit, and that is its own element.
   void MakeElementary(Primitive primitive);
@@ -135,6 +136,7 @@ class Datatype : public Object {
   const Bounds true_bounds_;
   const uint64_t id_;
   const bool is_one_block_;
+  const bool is_dense_ = is_one_block_ && extent_ == size_;
   Primitive primitive_ = Primitive::kOpaque;
 };
 

@@ -7,6 +7,10 @@ size_t BufferFootprint::size() const { return buffer_.size(); }
 Bytes BufferFootprint::Span() const { return buffer_.Span(); }
 
 void BufferFootprint::ForEach(size_t begin, size_t end, Visitor visit) const {
+  if (buffer_.is_contiguous()) {
+    if (begin != end) visit({buffer_.first_byte() + begin, end - begin}, begin);
+    return;
+  }
   size_t offset = begin;
   buffer_.ForEachRange(static_cast<Count>(begin), static_cast<Count>(end - begin),
                        [&](Bytes range) {

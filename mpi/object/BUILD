@@ -1,4 +1,4 @@
-load("//bazel:defs.bzl", "limpid_library")
+load("//bazel:defs.bzl", "SELDOM_RUN", "limpid_library")
 
 limpid_library(
     name = "object",
@@ -7,6 +7,7 @@ limpid_library(
         exclude = ["handle_history.cc"],
     ),
     hdrs = glob(["*.h"]),
+    debug_copts = SELDOM_RUN,
     debug_srcs = ["handle_history.cc"],
     shared_deps = ["//mpi/api:mpi_h"],
     visibility = ["//mpi:clients"],

@@ -15,24 +15,6 @@ void HandleTable::Undefine(uintptr_t handle) {
   std::exchange(predefined_.at(handle - kind_.null_value), nullptr)->Release();
 }
 
-uint32_t HandleTable::Publish(Object& object) {
-  if (object.predefined_) return object.handle_;
-  if (object.handles_ == 0) {
-    object.handle_ = slots_.Insert(&object);
-    object.Retain();
-    if constexpr (kChecked) *object.created_ = current_call;
-  }
-  ++object.handles_;
-  return object.handle_;
-}
-
-void HandleTable::Withdraw(Object& object) {
-  if (object.predefined_ || --object.handles_ != 0) return;
-  if constexpr (kChecked) RememberFreed(object.handle_);
-  slots_.Erase(object.handle_);
-  object.Release();
-}
-
 void HandleTable::Clear() {
   for (const Object* object : std::exchange(slots_, {}).All()) object->Release();
   for (Object*& object : predefined_) {

@@ -52,8 +52,24 @@ class HandleTable : Pinned {
   void Undefine(uintptr_t handle);
 
   // Gives the user a handle to free. An object has the same one for as long as it has any.
-  uint32_t Publish(Object& object);
-  void Withdraw(Object& object);
+  [[gnu::always_inline]] uint32_t Publish(Object& object) {
+    if (object.predefined_) return object.handle_;
+    if (object.handles_ == 0) {
+      object.handle_ = slots_.Insert(&object);
+      object.Retain();
+      if constexpr (kChecked) *object.created_ = current_call;
+    }
+    ++object.handles_;
+    return object.handle_;
+  }
+
+  void Withdraw(Object& object) {
+    if (object.predefined_ || --object.handles_ != 0) return;
+    if constexpr (kChecked) RememberFreed(object.handle_);
+    slots_.Erase(object.handle_);
+    object.Release();
+  }
+
   static uint32_t HandleOf(const Object& object) { return object.handle_; }
 
   std::vector<Object*> Published() const { return slots_.All(); }

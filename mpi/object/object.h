@@ -17,7 +17,7 @@ class Object : Pinned {
 
   void Retain() const { ++references_; }
   void Release() const {
-    if (--references_ == 0) delete this;
+    if (--references_ == 0) const_cast<Object*>(this)->Dispose();
   }
 
   bool is_predefined() const { return predefined_; }
@@ -27,6 +27,10 @@ class Object : Pinned {
 
   // The call that gave the user its handle. Debug build only.
   const CallSite& created() const { return *created_; }
+
+ protected:
+  // When nothing refers to it any more.
+  virtual void Dispose() { delete this; }
 
  private:
   friend class HandleTable;

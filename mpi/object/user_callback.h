@@ -33,8 +33,12 @@ class UserCallback {
 
  private:
   struct Outside : Unlocked {
-    ~Outside() { foreign::current = call; }
+    ~Outside() {
+      foreign::current = call;
+      current_call = site;
+    }
 
+    const CallSite site = current_call;  // The callback may call MPI.
     foreign::Call* call = std::exchange(foreign::current, nullptr);
   };
 

@@ -1,8 +1,6 @@
 #include "mpi/p2p/operations.h"
 
 #include "memchecker/reporting.h"
-#include "mpi/object/status.h"
-#include "mpi/runtime/runtime.h"
 
 namespace limpid::mpi {
 
@@ -73,26 +71,6 @@ void ReceiveOperation::DescribeWait(WaitState& state, const Communicator& comm) 
   if (transfer.entry.link.is_linked()) DescribeWaitForMessage(state, transfer.pattern, comm);
 }
 
-void ReceiveOperation::Begin(const Buffer& buffer, Term term) {
-  transfer.buffer = loan.Begin(buffer, term);
-  if constexpr (kChecked) {
-    *unchecked_ = {current_call, buffer};
-    transfer.label->clock = check::Checker::Get().Release();
-  }
-}
-
-void ReceiveOperation::Start(const Buffer& buffer, int source, int tag, const Communicator& comm,
-                             Term term) {
-  if (source == MPI_PROC_NULL) {
-    transfer.matched = comm.Incoming(MPI_PROC_NULL, MPI_ANY_TAG);
-    transfer.done = true;
-    return;
-  }
-  transfer.pattern = comm.Incoming(source, tag);
-  Begin(buffer, term);
-  runtime().receiver.Start(transfer);
-}
-
 void ReceiveOperation::Start(const Buffer& buffer, std::unique_ptr<pml::Message> message,
                              Term term) {
   Begin(buffer, term);
@@ -105,7 +83,7 @@ Site ReceiveOperation::SenderSite() const {
   return {};
 }
 
-void ReceiveOperation::DeliverSilently() {
+void ReceiveOperation::EndLoanAndCheck() {
   [[maybe_unused]] const bool has_undefined = loan.End(transfer.received_size());
   if constexpr (kChecked) {
     const std::optional<Unchecked> unchecked = std::exchange(*unchecked_, std::nullopt);
@@ -123,15 +101,12 @@ void ReceiveOperation::DeliverSilently() {
   }
 }
 
-void ReceiveOperation::Deliver(MPI_Status* status, ErrorScope* scope) {
-  const pml::Envelope& matched = transfer.matched;
-  DeliverSilently();
-  FillStatus(status, matched.source, matched.tag, transfer.received_size(), transfer.cancelled);
-  if (!transfer.is_truncated()) return;
-  const Error error(MPI_ERR_TRUNCATE,
-                    Cat("the message ", pml::Describe(matched), " has ", transfer.message_size,
-                        " bytes, but the receive buffer holds ", transfer.buffer.size()),
-                    scope);
+void ReceiveOperation::RaiseTruncation(ErrorScope* scope) const {
+  const Error error(
+      MPI_ERR_TRUNCATE,
+      Cat("the message ", pml::Describe(transfer.matched), " has ", transfer.message_size,
+          " bytes, but the receive buffer holds ", transfer.buffer.size()),
+      scope);
   throw kChecked ? error.Explained("truncation", {"sent", SenderSite()}) : error;
 }
 

@@ -5,7 +5,9 @@
 
 #include "mpi/comm/communicator.h"
 #include "mpi/datatype/lending.h"
+#include "mpi/object/status.h"
 #include "mpi/pml/transfer.h"
+#include "mpi/runtime/runtime.h"
 
 // A user's send or receive: a transfer, and the loan of its buffer. Blocking calls keep one on the
 // stack, and requests hold one. The peer may be MPI_PROC_NULL.
@@ -40,14 +42,29 @@ class SendOperation {
 
 class ReceiveOperation {
  public:
-  void Start(const Buffer& buffer, int source, int tag, const Communicator& comm, Term term);
+  void Start(const Buffer& buffer, int source, int tag, const Communicator& comm, Term term) {
+    if (source == MPI_PROC_NULL) {
+      transfer.matched = comm.Incoming(MPI_PROC_NULL, MPI_ANY_TAG);
+      transfer.done = true;
+      return;
+    }
+    Begin(buffer, term);
+    runtime().receiver.Start(transfer, comm.Incoming(source, tag));
+  }
   void Start(const Buffer& buffer, std::unique_ptr<pml::Message> message, Term term);
 
   // Once the transfer is done. Raises MPI_ERR_TRUNCATE on `scope`.
-  void Deliver(MPI_Status* status, ErrorScope* scope);
+  void Deliver(MPI_Status* status, ErrorScope* scope) {
+    DeliverSilently();
+    FillStatus(status, transfer.matched.source, transfer.matched.tag, transfer.received_size(),
+               transfer.cancelled);
+    if (transfer.is_truncated()) RaiseTruncation(scope);
+  }
 
   // The same, but with nobody to tell.
-  void DeliverSilently();
+  void DeliverSilently() {
+    if constexpr (kChecked) EndLoanAndCheck();
+  }
 
   void DescribeWait(WaitState& state, const Communicator& comm) const;
 
@@ -55,7 +72,15 @@ class ReceiveOperation {
   [[no_unique_address]] LentOutput loan;
 
  private:
-  void Begin(const Buffer& buffer, Term term);
+  void Begin(const Buffer& buffer, Term term) {
+    transfer.buffer = loan.Begin(buffer, term);
+    if constexpr (kChecked) {
+      *unchecked_ = {current_call, buffer};
+      transfer.label->clock = check::Checker::Get().Release();
+    }
+  }
+  void EndLoanAndCheck();
+  [[noreturn]] void RaiseTruncation(ErrorScope* scope) const;
   Site SenderSite() const;
 
   struct Unchecked {

@@ -22,11 +22,6 @@ void Request::Refuse(std::string_view complaint) const {
   throw Error(MPI_ERR_REQUEST, Cat("argument request ", complaint), scope());
 }
 
-MPI_Request Request::Finished() {
-  // The ABI leaves the values after MPI_REQUEST_NULL unused.
-  const auto handle = HandleCast<MPI_Request>(handles.kind().null_value + 127);
-  if (Find<Request>(handle) == nullptr) Predefine<Request>(handle, *Make<FinishedRequest>());
-  return handle;
-}
+void Request::DefineFinished() { handles.Predefine(kFinished, *Make<FinishedRequest>()); }
 
 }  // namespace limpid::mpi

@@ -18,7 +18,11 @@ class Request : public Object {
       : scope_(scope), life_(life), active_(life == Life::kOnce) {}
 
   // One shared request for all sends that were over before their call returned.
-  static MPI_Request Finished();
+  static MPI_Request Finished() {
+    if (handles.Find(kFinished) == nullptr) DefineFinished();
+    return HandleCast<MPI_Request>(kFinished);
+  }
+  static bool IsFinished(MPI_Request handle) { return HandleCast<uintptr_t>(handle) == kFinished; }
 
   bool is_persistent() const { return life_ == Life::kPersistent; }
   bool is_active() const { return active_; }
@@ -45,11 +49,17 @@ class Request : public Object {
 
  protected:
   ErrorScope* scope() const { return scope_.get(); }
+  void set_scope(ErrorScope* scope) { scope_ = Ref(scope); }
   // Raises MPI_ERR_REQUEST: "argument request `complaint`".
   [[noreturn]] void Refuse(std::string_view complaint) const;
 
  private:
-  const Ref<ErrorScope> scope_;
+  // The ABI leaves the values after MPI_REQUEST_NULL, 384, unused.
+  static constexpr uintptr_t kFinished = 511;
+
+  [[gnu::cold]] static void DefineFinished();
+
+  Ref<ErrorScope> scope_;
   const Life life_;
   bool active_;
 };

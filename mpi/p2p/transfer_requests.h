@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/list.h"
+#include "base/recycled.h"
 #include "mpi/p2p/operations.h"
 #include "mpi/p2p/request.h"
 
@@ -12,6 +13,17 @@ class TransferRequest : public Request, pml::Observer {
   TransferRequest(Communicator& comm, Datatype& type, Life life)
       : Request(&comm, life), type_(&type) {}
 
+  // For a request that is used again and again.
+  TransferRequest() : Request(nullptr, Life::kOnce) {}
+  void Adopt(Communicator& comm, Datatype& type) {
+    set_scope(&comm);
+    type_ = Ref(&type);
+  }
+  void Disown() {
+    set_scope(nullptr);
+    type_ = {};
+  }
+
   const Communicator& comm() const { return *static_cast<Communicator*>(scope()); }
   void Outlive(pml::Transfer& transfer);
 
@@ -22,11 +34,11 @@ class TransferRequest : public Request, pml::Observer {
   virtual void DeliverAbandoned() {}
   void OnDone() final;
 
-  const Ref<Datatype> type_;
+  Ref<Datatype> type_;
   Link<TransferRequest> orphan_link_{this};
 };
 
-class SendRequest final : public TransferRequest {
+class SendRequest final : public TransferRequest, public Recycled<SendRequest> {
  public:
   SendRequest(const SendArguments& arguments, Communicator& comm, Life life)
       : TransferRequest(comm, arguments.buffer.type(), life), arguments_(arguments) {}

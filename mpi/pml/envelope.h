@@ -14,7 +14,12 @@ inline bool IsPointToPoint(Context context) { return context % kContextsEach == 
 
 // What a receive matches on. In a receive's pattern, `source` and `tag` may be wildcards.
 struct Envelope {
-  bool operator==(const Envelope&) const = default;
+  bool operator==(const Envelope& other) const {
+    return context == other.context && source_and_tag() == other.source_and_tag();
+  }
+  uint64_t source_and_tag() const {
+    return uint64_t{static_cast<uint32_t>(tag)} << 32 | static_cast<uint32_t>(source);
+  }
 
   Context context;
   int32_t source;

@@ -25,9 +25,11 @@ class MatchTable {
   bool empty() const { return size_ == 0; }
   size_t size() const { return size_; }
 
-  void Insert(Entry& entry) {
+  void Insert(Entry& entry, T& item, Envelope key) {
     if (++size_ > bucket_count_) Grow();
-    BucketFor(entry.key).PushBack(entry.link);
+    entry.key = key;
+    entry.item = &item;
+    BucketFor(key).PushBack(entry.link);
   }
 
   void Erase(Entry& entry) {
@@ -49,9 +51,7 @@ class MatchTable {
  private:
   List<Entry>& BucketFor(const Envelope& key) const {
     constexpr uint64_t kMixer = 0x9E3779B97F4A7C15;
-    const uint64_t rest =
-        uint64_t{static_cast<uint32_t>(key.source)} << 32 | static_cast<uint32_t>(key.tag);
-    return buckets_[((key.context * kMixer + rest) * kMixer) >> shift_];
+    return buckets_[((key.context + key.source_and_tag() * kContextsEach) * kMixer) >> shift_];
   }
 
   [[gnu::noinline]] void Grow() {

@@ -3,15 +3,9 @@
 namespace limpid::mpi::pml {
 namespace {
 
-std::array<Envelope, Message::kPatterns> PatternsMatching(const Envelope& e) {
-  return {{e,
-           {e.context, MPI_ANY_SOURCE, e.tag},
-           {e.context, e.source, MPI_ANY_TAG},
-           {e.context, MPI_ANY_SOURCE, MPI_ANY_TAG}}};
-}
-
-bool HasWildcard(const Envelope& pattern) {
-  return pattern.source == MPI_ANY_SOURCE || pattern.tag == MPI_ANY_TAG;
+Envelope PatternMatching(const Envelope& envelope, size_t kind) {
+  return {envelope.context, (kind & 1) != 0 ? MPI_ANY_SOURCE : envelope.source,
+          (kind & 2) != 0 ? MPI_ANY_TAG : envelope.tag};
 }
 
 size_t Cost(const Message& message) { return sizeof message + message.storage.size(); }
@@ -28,45 +22,41 @@ Matcher::~Matcher() {
   arrivals_.ForEach([&](Message& message) { Take(message); });
 }
 
-void Matcher::Post(Receive& receive) {
-  receive.sequence = ++last_sequence_;
-  receive.entry.key = receive.pattern;
-  receive.entry.item = &receive;
-  posted_.Insert(receive.entry);
-  if (HasWildcard(receive.pattern)) ++posted_wildcards_;
-}
-
 void Matcher::Unpost(Receive& receive) {
   posted_.Erase(receive.entry);
-  if (HasWildcard(receive.pattern)) --posted_wildcards_;
+  if (KindOf(receive.pattern) != kExact) --posted_wildcards_;
 }
 
-Receive* Matcher::TakeReceive(const Envelope& envelope) {
+Receive* Matcher::TakeAmongWildcards(Envelope envelope) {
   Receive* earliest = nullptr;
-  if (posted_wildcards_ == 0) {
-    earliest = posted_.First(envelope);
-  } else {
-    for (const Envelope& pattern : PatternsMatching(envelope)) {
-      Receive* receive = posted_.First(pattern);
-      if (receive != nullptr && (earliest == nullptr || receive->sequence < earliest->sequence)) {
-        earliest = receive;
-      }
+  for (size_t kind = 0; kind < Message::kPatterns; ++kind) {
+    Receive* receive = posted_.First(PatternMatching(envelope, kind));
+    if (receive != nullptr && (earliest == nullptr || receive->sequence < earliest->sequence)) {
+      earliest = receive;
     }
   }
   if (earliest != nullptr) Unpost(*earliest);
   return earliest;
 }
 
+void Matcher::Index(Message& message, size_t kind) {
+  unexpected_.Insert(message.entries[kind], message, PatternMatching(message.offer.envelope, kind));
+}
+
 void Matcher::Keep(const Offer& offer) {
   auto* message = new Message(offer);
   arrivals_.PushBack(message->arrival);
-  const std::array<Envelope, Message::kPatterns> patterns = PatternsMatching(offer.envelope);
-  for (size_t i = 0; i < patterns.size(); ++i) {
-    message->entries[i].key = patterns[i];
-    message->entries[i].item = message;
-    unexpected_.Insert(message->entries[i]);
+  for (size_t kind = 0; kind < Message::kPatterns; ++kind) {
+    if (is_indexed_[kind]) Index(*message, kind);
   }
+  ++message_count_;
   unexpected_bytes_ += Cost(*message);
+}
+
+Message* Matcher::SearchMessages(Envelope pattern) {
+  if (const size_t kind = KindOf(pattern); !std::exchange(is_indexed_[kind], true))
+    arrivals_.ForEach([&](Message& message) { Index(message, kind); });
+  return unexpected_.First(pattern);
 }
 
 Message* Matcher::FindMessage(int peer, uint32_t send_id) const {
@@ -100,7 +90,10 @@ std::vector<std::string> Matcher::DescribeQueues() const {
 }
 
 std::unique_ptr<Message> Matcher::Take(Message& message) {
-  for (MatchEntry<Message>& entry : message.entries) unexpected_.Erase(entry);
+  for (MatchEntry<Message>& entry : message.entries) {
+    if (entry.link.is_linked()) unexpected_.Erase(entry);
+  }
+  --message_count_;
   message.arrival.Unlink();
   unexpected_bytes_ -= Cost(message);
   return std::unique_ptr<Message>(&message);

@@ -14,14 +14,25 @@ class Matcher : Pinned {
  public:
   ~Matcher();
 
-  void Post(Receive& receive);
+  [[gnu::always_inline]] void Post(Receive& receive, Envelope pattern) {
+    receive.sequence = ++last_sequence_;
+    posted_.Insert(receive.entry, receive, pattern);
+    if (KindOf(pattern) != kExact) ++posted_wildcards_;
+  }
   void Unpost(Receive& receive);
 
   // Removes and returns the earliest posted receive that matches, if any.
-  Receive* TakeReceive(const Envelope& envelope);
+  Receive* TakeReceive(const Envelope& envelope) {
+    if (posted_wildcards_ != 0) return TakeAmongWildcards(envelope);
+    Receive* receive = posted_.First(envelope);
+    if (receive != nullptr) posted_.Erase(receive->entry);
+    return receive;
+  }
 
   void Keep(const Offer& offer);
-  Message* FindMessage(const Envelope& pattern) const { return unexpected_.First(pattern); }
+  Message* FindMessage(Envelope pattern) {
+    return arrivals_.empty() ? nullptr : SearchMessages(pattern);
+  }
   Message* FindMessage(int peer, uint32_t send_id) const;
   std::unique_ptr<Message> Take(Message& message);
 
@@ -31,17 +42,30 @@ class Matcher : Pinned {
   std::vector<std::string> DescribeQueues() const;
 
   size_t posted_receives() const { return posted_.size(); }
-  size_t unexpected_messages() const { return unexpected_.size() / Message::kPatterns; }
+  size_t unexpected_messages() const { return message_count_; }
   size_t unexpected_bytes() const { return unexpected_bytes_; }
 
  private:
+  // Of a pattern: a bit for each wildcard.
+  static constexpr size_t kExact = 0;
+  static size_t KindOf(const Envelope& pattern) {
+    return (pattern.source == MPI_ANY_SOURCE ? 1 : 0) | (pattern.tag == MPI_ANY_TAG ? 2 : 0);
+  }
+
+  Receive* TakeAmongWildcards(Envelope envelope);
+  Message* SearchMessages(Envelope pattern);
+  void Index(Message& message, size_t kind);
+
   MatchTable<Receive> posted_;
   uint64_t last_sequence_ = 0;
   size_t posted_wildcards_ = 0;
 
   MatchTable<Message> unexpected_;
   List<Message> arrivals_;  // Owns them.
+  size_t message_count_ = 0;
   size_t unexpected_bytes_ = 0;
+  // Messages are indexed only under the kinds of pattern that have been searched for.
+  std::array<bool, Message::kPatterns> is_indexed_{};
 };
 
 }  // namespace limpid::mpi::pml

@@ -2,11 +2,23 @@
 
 #include <algorithm>
 
-#include "btl/sm/cross_memory_copy.h"
+#include "btl/sm/errand.h"
 #include "mpi/pml/wire.h"
 
 namespace limpid::mpi::pml {
 namespace {
+
+Envelope Completed(Envelope envelope, int sender) {
+  if (!IsPointToPoint(envelope.context)) envelope.source = sender;
+  return envelope;
+}
+
+void NoteMatch(Receive& receive, Envelope envelope, int sender, Count size) {
+  receive.matched = envelope;
+  receive.sender = sender;
+  receive.message_size = size;
+  receive.to_move = std::min(size, receive.buffer.size());
+}
 
 Offer ReadOffer(int source, btl::Tag tag, btl::Reader& reader) {
   const wire::Offer header = tag == wire::kEager ? wire::Offer{reader.Read<Envelope>(), 0, 0, 0, 0}
@@ -14,7 +26,7 @@ Offer ReadOffer(int source, btl::Tag tag, btl::Reader& reader) {
   if (header.size < 0) Fail("rank ", source, " offered a message of negative size");
   Offer offer{source,         header.envelope, header.size, header.send_id,
               header.address, header.key,      {},          {}};
-  if (!IsPointToPoint(offer.envelope.context)) offer.envelope.source = source;
+  offer.envelope = Completed(offer.envelope, source);
   offer.label.Read(reader);
   offer.payload = reader.rest();
   if (tag == wire::kEager) offer.size = std::ssize(offer.payload);
@@ -37,14 +49,7 @@ Receiver::Receiver(btl::Network& network, const Parameters& parameters)
   }
 }
 
-void Receiver::Start(Receive& receive) {
-  if (Message* message = Peek(receive.pattern)) {
-    Start(receive, Claim(*message));
-    return;
-  }
-  receive.done = receive.cancelled = false;
-  matcher_.Post(receive);
-}
+void Receiver::Start(Receive& receive, Message& message) { Accept(receive, Claim(message)->offer); }
 
 void Receiver::Start(Receive& receive, std::unique_ptr<Message> message) {
   receive.done = receive.cancelled = false;
@@ -70,7 +75,22 @@ std::unique_ptr<Message> Receiver::Claim(Message& message) {
   return claimed;
 }
 
-void Receiver::OnFragment(int source, btl::Tag tag, ConstBytes fragment) {
+// A small message that is expected goes straight from the transport to its buffer.
+[[gnu::flatten]] void Receiver::OnFragment(int source, btl::Tag tag, ConstBytes fragment) {
+  if (!kChecked && tag == wire::kEager && witness == nullptr) [[likely]] {
+    btl::Reader reader(fragment);
+    const Envelope envelope = Completed(reader.Read<Envelope>(), source);
+    if (Receive* receive = matcher_.TakeReceive(envelope)) {
+      NoteMatch(*receive, envelope, source, std::ssize(reader.rest()));
+      receive->buffer.Unpack(0, reader.rest().first(receive->to_move));
+      receive->Finish();
+      return;
+    }
+  }
+  OnAnyFragment(source, tag, fragment);
+}
+
+[[gnu::noinline]] void Receiver::OnAnyFragment(int source, btl::Tag tag, ConstBytes fragment) {
   btl::Reader reader(fragment);
   if (tag == wire::kData) {
     OnData(reader);
@@ -110,11 +130,8 @@ void Receiver::OnData(btl::Reader& reader) {
 }
 
 void Receiver::Accept(Receive& receive, const Offer& offer) {
-  receive.matched = offer.envelope;
-  receive.sender = offer.peer;
+  NoteMatch(receive, offer.envelope, offer.peer, offer.size);
   receive.peer_label = offer.label;
-  receive.message_size = offer.size;
-  receive.to_move = std::min(offer.size, receive.buffer.size());
   if (receive.to_move <= std::ssize(offer.payload)) {
     receive.buffer.Unpack(0, offer.payload.first(receive.to_move));
   } else if (TryStartReading(receive, offer)) {
@@ -186,10 +203,8 @@ bool Receiver::TryCopyFromSender(const Receive& receive, const Offer& offer) {
     return true;
   }
   if (!receive.buffer.is_contiguous() || !node.CanAttach(offer.peer)) return false;
-  using btl::sm::CrossMemoryCopy;
-  CrossMemoryCopy copy(node.post(offer.peer).card.process, CrossMemoryCopy::Direction::kRead);
-  copy.Add(receive.buffer.Span().first(receive.to_move), offer.address);
-  return copy.Finish();
+  return btl::sm::CopyTogether(node, offer.peer, btl::sm::CrossMemoryCopy::Direction::kRead,
+                               receive.buffer.Span().first(receive.to_move), offer.address);
 }
 
 }  // namespace limpid::mpi::pml

@@ -16,7 +16,16 @@ class Receiver final : btl::Listener {
  public:
   Receiver(btl::Network& network, const Parameters& parameters);
 
-  void Start(Receive& receive);
+  [[gnu::always_inline]] void Start(Receive& receive, Envelope pattern) {
+    receive.pattern = pattern;
+    receive.done = receive.cancelled = false;
+    if (Message* message = Peek(pattern)) {
+      Start(receive, *message);
+    } else {
+      matcher_.Post(receive, pattern);
+    }
+  }
+  void Start(Receive& receive) { Start(receive, receive.pattern); }
 
   // Receives a message that Claim returned, whatever the receive's pattern.
   void Start(Receive& receive, std::unique_ptr<Message> message);
@@ -24,7 +33,7 @@ class Receiver final : btl::Listener {
   // Takes effect at once, unless the receive has been matched.
   void Cancel(Receive& receive);
 
-  Message* Peek(const Envelope& pattern) const { return matcher_.FindMessage(pattern); }
+  Message* Peek(const Envelope& pattern) { return matcher_.FindMessage(pattern); }
 
   int64_t rdma_messages() const { return rdma_messages_; }
   const Matcher& matcher() const { return matcher_; }
@@ -46,6 +55,8 @@ class Receiver final : btl::Listener {
   class Reading;
 
   void OnFragment(int source, btl::Tag tag, ConstBytes fragment) override;
+  void Start(Receive& receive, Message& message);
+  void OnAnyFragment(int source, btl::Tag tag, ConstBytes fragment);
   void OnOffer(const Offer& offer);
   void OnData(btl::Reader& reader);
   void Accept(Receive& receive, const Offer& offer);

@@ -34,7 +34,7 @@ Sender::Sender(btl::Network& network, const Parameters& parameters)
 
 Sender::Peer& Sender::AddPeer(int peer) {
   if (peer >= std::ssize(peers_)) peers_.resize(peer + 1);
-  return *(peers_[peer] = std::make_unique<Peer>());
+  return *(peers_[peer] = std::make_unique<Peer>(network_.endpoint(peer)));
 }
 
 std::vector<int> Sender::PeersWithOffers() const {
@@ -61,14 +61,6 @@ void Sender::Cancel(Send& send) {
   } else {
     network_.endpoint(send.peer).Send(wire::kCancel, send.id);
   }
-}
-
-bool Sender::TransmitEager(int peer, const Envelope& envelope, const ConstBuffer& data,
-                           const check::OptionalLabel& label) {
-  const auto size = static_cast<size_t>(data.size());
-  return network_.endpoint(peer).TrySend(
-      wire::kEager, sizeof envelope + label.wire_size() + size,
-      [&](std::byte* to) { data.Pack(0, {label.Write(btl::WriteHeader(to, envelope)), size}); });
 }
 
 bool Sender::TryToPin(Send& send) {
@@ -99,11 +91,18 @@ bool Sender::TransmitOffer(Send& send) {
 bool Sender::TransmitData(Send& send) {
   const size_t size = std::min(PieceOf(wire::kMaxPayload), send.to_move - send.moved);
   const wire::Data header{send.receive_id};
-  return network_.endpoint(send.peer).TrySend(
-      wire::kData, sizeof header + size, [&](std::byte* to) {
-        send.data.Pack(send.moved, {btl::WriteHeader(to, header), size});
-        send.moved += static_cast<Count>(size);
-      });
+  btl::Endpoint& endpoint = network_.endpoint(send.peer);
+  if (send.data.is_contiguous()) {
+    const ConstBytes rest = send.data.Span().first(send.to_move).subspan(send.moved);
+    const size_t sent =
+        endpoint.TrySendPieces(wire::kData, BytesOf(header), rest, wire::kMaxPayload);
+    send.moved += static_cast<Count>(sent);
+    if (sent != 0) return true;
+  }
+  return endpoint.TrySend(wire::kData, sizeof header + size, [&](std::byte* to) {
+    send.data.Pack(send.moved, {btl::WriteHeader(to, header), size});
+    send.moved += static_cast<Count>(size);
+  });
 }
 
 void Sender::Enqueue(Send& send) {
@@ -124,7 +123,7 @@ int Sender::Advance(Peer& peer) {
       if (!TransmitOffer(send)) break;
       send.link.Unlink();
     } else {
-      if (!TransmitEager(send.peer, send.envelope, send.data, send.label)) break;
+      if (!TransmitEager(peer, send.envelope, send.data, send.label)) break;
       Finish(send);
     }
   }

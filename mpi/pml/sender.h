@@ -16,11 +16,12 @@ class Sender final : btl::Listener {
   Sender(btl::Network& network, const Parameters& parameters);
 
   // Sends a small standard-mode message with no state at all, if it can leave now.
-  bool TrySendEagerly(int peer, const Envelope& envelope, const ConstBuffer& data,
-                      const check::OptionalLabel& label = {}) {
+  [[gnu::always_inline]] bool TrySendEagerly(int peer, const Envelope& envelope,
+                                             const ConstBuffer& data,
+                                             const check::OptionalLabel& label = {}) {
     const Peer& state = StateOf(peer);
     return data.size() <= eager_limit_ && state.waiting.empty() && !state.throttled &&
-           TransmitEager(peer, envelope, data, label);
+           TransmitEager(state, envelope, data, label);
   }
 
   void Start(Send& send);
@@ -33,6 +34,9 @@ class Sender final : btl::Listener {
 
  private:
   struct Peer {
+    explicit Peer(btl::Endpoint& its_endpoint) : endpoint(its_endpoint) {}
+
+    btl::Endpoint& endpoint;
     List<Send> waiting;  // For room in the transport, in order.
     bool throttled = false;
     Link<Peer> link{this};
@@ -41,9 +45,17 @@ class Sender final : btl::Listener {
   Peer& StateOf(int peer) {
     return peer < std::ssize(peers_) && peers_[peer] ? *peers_[peer] : AddPeer(peer);
   }
-  Peer& AddPeer(int peer);
-  bool TransmitEager(int peer, const Envelope& envelope, const ConstBuffer& data,
-                     const check::OptionalLabel& label);
+  [[gnu::cold]] Peer& AddPeer(int peer);
+  [[gnu::always_inline]] static bool TransmitEager(const Peer& peer, const Envelope& envelope,
+                                                   const ConstBuffer& data,
+                                                   const check::OptionalLabel& label) {
+    const auto size = static_cast<size_t>(data.size());
+    return peer.endpoint.TrySend(wire::kEager, sizeof envelope + label.wire_size() + size,
+                                 [&](std::byte* to) __attribute__((always_inline)) {
+                                   data.Pack(0,
+                                             {label.Write(btl::WriteHeader(to, envelope)), size});
+                                 });
+  }
   bool TryToPin(Send& send);
   bool TransmitOffer(Send& send);
   bool TransmitData(Send& send);

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "base/list.h"
+#include "base/recycled.h"
 #include "btl/remote_memory.h"
 #include "mpi/check/label.h"
 #include "mpi/datatype/buffer.h"
@@ -87,7 +88,7 @@ struct Offer {
 };
 
 // A message that came before its receive.
-struct Message : Pinned {
+struct Message final : Pinned, Recycled<Message> {
   static constexpr size_t kPatterns = 4;
 
   explicit Message(const Offer& first) : offer(first), storage(first.payload) {

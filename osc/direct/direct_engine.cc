@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <mutex>
 
 namespace limpid::osc {
 namespace {
@@ -17,7 +16,28 @@ ConstBytes PackedPart(const ConstBuffer& buffer, Count offset, size_t size, Chun
   return packed;
 }
 
+// An errand's note. The operand follows it, and then room for the result.
+struct Order {
+  Address address;
+  Effect effect;
+  uint32_t size;
+};
+
+bool ApplyOrder(btl::sm::Node& /*node*/, int /*asker*/, std::byte* note) {
+  Order order{};
+  std::memcpy(&order, note, sizeof order);
+  const Bytes memory = BytesAt(order.address, order.size);
+  const Bytes operand(note + sizeof order, order.effect.OperandSize(order.size));
+  if (order.effect.fetches != 0) CopyFewBytes(std::to_address(operand.end()), memory);
+  order.effect.Apply(Buffer(memory), 0, order.size, operand);
+  return true;
+}
+
 }  // namespace
+
+void DirectEngine::OfferErrands() {
+  btl::sm::Errand::SetHandler(btl::sm::Desk::Kind::kAccess, ApplyOrder);
+}
 
 DirectEngine::DirectEngine(btl::sm::Node& node, Setup setup)
     : node_(node), setup_(std::move(setup)), claims_(setup_.group.size()) {}
@@ -36,6 +56,27 @@ Engine::Ticket DirectEngine::Issue(const Access& access) {
   return 0;
 }
 
+// A round trip to an idle target is several times quicker than a system call.
+bool DirectEngine::TryErrand(const Access& access, const Buffer& target) {
+  const Effect& effect = access.effect;
+  const size_t operand_size = effect.OperandSize(access.size);
+  const size_t result_size = effect.fetches != 0 ? access.size : 0;
+  if (!target.is_contiguous() ||
+      sizeof(Order) + operand_size + result_size > btl::sm::Desk::kLargestNote) {
+    return false;
+  }
+  btl::sm::Errand errand(node_, setup_.group.Process(access.rank));
+  if (!errand.is_possible()) return false;
+  const Order order{AddressOf(target.first_byte()), effect, static_cast<uint32_t>(access.size)};
+  std::memcpy(errand.note(), &order, sizeof order);
+  std::byte* operand = errand.note() + sizeof order;
+  access.operand.Pack(0, {operand, operand_size});
+  errand.Post(btl::sm::Desk::Kind::kAccess);
+  if (!errand.Await()) return false;
+  access.result.Unpack(0, {operand + operand_size, result_size});
+  return true;
+}
+
 void DirectEngine::Copy(const Access& access, const Buffer& target) {
   const bool puts = access.effect.kind == Effect::Kind::kPut;
   if (IsMapped(access.rank)) {
@@ -46,6 +87,7 @@ void DirectEngine::Copy(const Access& access, const Buffer& target) {
     }
     return;
   }
+  if (TryErrand(access, target)) return;
   const Direction direction = puts ? Direction::kWrite : Direction::kRead;
   const ConstBuffer& local = puts ? access.operand : access.result;
   if (local.is_contiguous()) {
@@ -63,40 +105,55 @@ void DirectEngine::Copy(const Access& access, const Buffer& target) {
 }
 
 void DirectEngine::Modify(const Access& access, const Buffer& target) {
-  const Effect& effect = access.effect;
   const Count chunk = access.size <= Count{kMaxChunk} ? access.size : access.ChunkSize();
+  for (Count done = 0; done < access.size; done += chunk) {
+    Atomically(access.rank, [&] {
+      if (IsMapped(access.rank) || !TryErrand(access, target))
+        ModifyChunk(access, target, done, std::min(chunk, access.size - done));
+    });
+  }
+}
+
+void DirectEngine::ModifyChunk(const Access& access, const Buffer& target, Count offset,
+                               size_t size) {
+  const Effect& effect = access.effect;
   Chunk packed_operand;
   Chunk copy;
-  for (Count done = 0; done < access.size; done += chunk) {
-    const size_t size = std::min(chunk, access.size - done);
-    const ConstBytes operand =
-        effect.has_operand()
-            ? PackedPart(access.operand, done, effect.OperandSize(size), packed_operand)
-            : ConstBytes();
-    const std::lock_guard lock(setup_.controls[access.rank].mutex);
-    if (IsMapped(access.rank)) {
-      if (effect.fetches != 0) access.result.Unpack(done, PackedPart(target, done, size, copy));
-      effect.Apply(target, done, size, operand);
-      continue;
-    }
-    const Bytes current = Bytes(copy).first(size);
-    if (effect.fetches != 0 || effect.op != mpi::OpCode::kReplace) {
-      CopyAcross(Direction::kRead, access.rank, target, done, current);
-    }
-    if (effect.fetches != 0) access.result.Unpack(done, current);
-    effect.Apply(Buffer(current), 0, size, operand);
-    if (effect.has_operand()) CopyAcross(Direction::kWrite, access.rank, target, done, current);
+  const ConstBytes operand =
+      effect.has_operand()
+          ? PackedPart(access.operand, offset, effect.OperandSize(size), packed_operand)
+          : ConstBytes();
+  if (IsMapped(access.rank)) {
+    if (effect.fetches != 0) access.result.Unpack(offset, PackedPart(target, offset, size, copy));
+    effect.Apply(target, offset, size, operand);
+    return;
   }
+  const Bytes current = Bytes(copy).first(size);
+  if (effect.fetches != 0 || effect.op != mpi::OpCode::kReplace) {
+    CopyAcross(Direction::kRead, access.rank, target, offset, current);
+  }
+  if (effect.fetches != 0) access.result.Unpack(offset, current);
+  effect.Apply(Buffer(current), 0, size, operand);
+  if (effect.has_operand()) CopyAcross(Direction::kWrite, access.rank, target, offset, current);
 }
 
 void DirectEngine::CopyAcross(Direction direction, int rank, const ConstBuffer& remote,
                               Count offset, Bytes local) {
-  btl::sm::CrossMemoryCopy copy(node_.post(setup_.group.Process(rank)).card.process, direction);
-  remote.ForEachRange(offset, std::ssize(local), [&](Bytes range) {
-    copy.Add(local.first(range.size()), AddressOf(range.data()));
-    local = local.subspan(range.size());
-  });
-  if (!copy.Finish()) {
+  if (local.empty()) return;
+  const int process = setup_.group.Process(rank);
+  const auto copy_ranges = [&] {
+    btl::sm::CrossMemoryCopy copy(node_.post(process).card.process, direction);
+    remote.ForEachRange(offset, std::ssize(local), [&](Bytes range) {
+      copy.Add(local.first(range.size()), AddressOf(range.data()));
+      local = local.subspan(range.size());
+    });
+    return copy.Finish();
+  };
+  const bool is_copied = remote.is_contiguous()
+                             ? btl::sm::CopyTogether(node_, process, direction, local,
+                                                     AddressOf(remote.first_byte()) + offset)
+                             : copy_ranges();
+  if (!is_copied) {
     mpi::Raise(MPI_ERR_RMA_RANGE, "the origin buffer, or the window memory of rank ", rank,
                ", is not all mapped; was it freed?");
   }
@@ -126,10 +183,6 @@ void DirectEngine::ChangeRegions(FunctionRef<void()> change) {
   ++control.regions_version;
 }
 
-void DirectEngine::CompleteRemotely(RankSpan /*targets*/) {
-  std::atomic_thread_fence(std::memory_order_seq_cst);
-}
-
 void DirectEngine::RequestLock(int target, LockType type) {
   claims_[target] = {setup_.controls[target].lock.Request(type), false};
 }
@@ -141,13 +194,11 @@ bool DirectEngine::IsLockGranted(int target) {
   if (granted && pending.waits) --control.waiters;
   if (!granted && !pending.waits) ++control.waiters;
   pending.waits = !granted;
+  if (granted && pending.claim.type == LockType::kExclusive) pending.hold = Hold::kExclusiveLock;
   return granted;
 }
 
-void DirectEngine::ReleaseLock(int target, LockType type) {
-  Control& control = setup_.controls[target];
-  control.lock.Release(type);
-  if (control.waiters == 0) return;
+void DirectEngine::WakeEveryone() {
   for (const int member : setup_.group.members()) node_.Wake(member);
 }
 

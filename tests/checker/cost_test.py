@@ -26,10 +26,16 @@ class Cost(unittest.TestCase):
         counts = [finding["count"] for finding in json.loads(report.read_text())["findings"]]
         self.assertEqual(counts, [1_000_000])
 
-    def test_pending_requests_cost_n_log_n_instructions(self):
-        def instructions(count):
-            tool = ["valgrind", "--tool=callgrind", "--callgrind-out-file=/dev/null"]
-            job = mpiexec("--check", *tool, LOAD, "pending", count, timeout=600)
-            return int(job.stderr.split("Collected : ")[1].split()[0])
+    def growth(self, pattern, *flags):
+        """Of the instructions, from 10,000 messages to 100,000."""
+        tool = ["valgrind", "--tool=callgrind", "--callgrind-out-file=/dev/null"]
+        jobs = (mpiexec(*flags, *tool, LOAD, pattern, n, timeout=600) for n in (10_000, 100_000))
+        few, many = (int(job.stderr.split("Collected : ")[1].split()[0]) for job in jobs)
+        return many / few
 
-        self.assertLess(instructions(100_000), 13 * instructions(10_000))
+    def test_pending_requests_cost_n_log_n_instructions(self):
+        self.assertLess(self.growth("pending", "--check"), 13)
+
+    def test_matching_is_linear(self):
+        for pattern in ("pending", "unexpected"):
+            self.assertLess(self.growth(pattern), 11, pattern)

@@ -45,6 +45,16 @@ static void Pending(int count) {
   free(values);
 }
 
+// All messages arrive before their receives, which take them in reverse order.
+static void Unexpected(int count) {
+  int value = 0;
+  for (int i = 0; i < count; ++i) MPI_Send(&i, 1, MPI_INT, peer, i, MPI_COMM_WORLD);
+  for (int i = count - 1; i >= 0; --i) {
+    const int source = i % 2 == 0 ? MPI_ANY_SOURCE : peer;
+    MPI_Recv(&value, 1, MPI_INT, source, i, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  }
+}
+
 static void RepeatedBug(int rounds) {
   for (int i = 0, sum = 0; i < rounds; ++i) MPI_Reduce_local(&sum, &sum, 1, MPI_INT, MPI_MAX);
 }
@@ -69,6 +79,7 @@ int main(int argc, char** argv) {
   if (strcmp(argv[1], "fences") == 0) Epochs(rounds, 1);
   if (strcmp(argv[1], "locks") == 0) Epochs(rounds, 0);
   if (strcmp(argv[1], "pending") == 0) Pending(rounds);
+  if (strcmp(argv[1], "unexpected") == 0) Unexpected(rounds);
   if (strcmp(argv[1], "bug") == 0) RepeatedBug(rounds);
   if (rank == 0) PrintPeakMemory();
   MPI_Finalize();

@@ -151,6 +151,21 @@ TEST_F(PointToPoint, EarliestMatchingReceiveWins) {
   EXPECT_EQ(received, (Ints{0, 1, 2, 3}));
 }
 
+TEST_F(PointToPoint, LongMessagesOfOddSizesGoToAndFro) {
+  const int partner = Rank() ^ 1;
+  if (partner == Size()) GTEST_SKIP();
+  for (const int count : {8191, 8193, 50'001}) {
+    Ints data = Rank() < partner ? Numbers(count, 0) : Ints(count);
+    if (Rank() < partner) MPI_Send(data.data(), count, MPI_INT, partner, 0, MPI_COMM_WORLD);
+    data.assign(count + 1, -1);
+    MPI_Recv(data.data(), count + 1, MPI_INT, partner, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    if (Rank() > partner) MPI_Send(data.data(), count, MPI_INT, partner, 0, MPI_COMM_WORLD);
+    Ints expected = Numbers(count, 0);
+    expected.push_back(-1);
+    EXPECT_EQ(data, expected);
+  }
+}
+
 TEST_F(PointToPoint, StridedOnEitherSide) {
   for (const int count : {3, 30'000}) {
     const Committed every_second(Strided(count, 2));

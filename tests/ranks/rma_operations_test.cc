@@ -85,6 +85,27 @@ TEST_P(Rma, CompareAndSwapHasOneWinner) {
   EXPECT_EQ(seen, winner == mine ? 0 : winner);
 }
 
+// The target is idle in some rounds, and may then do the work, and outside MPI in others.
+TEST_P(Rma, EachAccessHappensOnceWhoeverDoesIt) {
+  constexpr int kRounds = 60;
+  const TestWindow window(GetParam(), 1);
+  const int target = Size() - 1;
+  const int one = 1;
+  for (int round = 0; round < kRounds; ++round) {
+    if (Rank() == 0) {
+      int old = -1;
+      MPI_Win_lock(round % 2 == 0 ? MPI_LOCK_EXCLUSIVE : MPI_LOCK_SHARED, target, 0, window);
+      MPI_Fetch_and_op(&one, &old, MPI_INT, target, window.At(target), MPI_SUM, window);
+      MPI_Win_unlock(target, window);
+      EXPECT_EQ(old, round);
+    } else {
+      for (const double end = MPI_Wtime() + round % 12 * 1e-6; MPI_Wtime() < end;) continue;
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+  }
+  EXPECT_EQ(window.memory()[0], Rank() == target ? kRounds : 0);
+}
+
 TEST_P(Rma, RequestForms) {
   constexpr int kCount = 5000;
   const TestWindow window(GetParam(), kCount);

@@ -83,7 +83,9 @@ def _checked_call(function: Function, large: bool) -> list[str]:
     for argument in checking_order(function, converted):
         lines.append(f"[[maybe_unused]] auto&& {argument.name}_arg = {argument.expression};")
     passed = [f"{argument.name}_arg" for argument in converted if argument.passed]
-    return [*lines, f"api::{function.body}({', '.join(passed)});", "return MPI_SUCCESS;"]
+    call = f"{function.body}({', '.join(passed)})"
+    guard = f"if (kChecked || !shortcut::{call}) " if "shortcut" in function.flags else ""
+    return [*lines, f"{guard}api::{call};", "return MPI_SUCCESS;"]
 
 
 def _entry_body(function: Function, large: bool) -> list[str]:

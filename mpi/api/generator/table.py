@@ -15,6 +15,7 @@ FUNCTION_FLAGS = {
     "own_handler",
     "tool",
     "narrow",
+    "shortcut",
 }
 PARAMETER_FLAGS = {
     "deferred",

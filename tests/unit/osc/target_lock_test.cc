@@ -21,6 +21,22 @@ TEST(TargetLock, WritersGoInOrderAfterTheReaders) {
   EXPECT_TRUE(lock.TryAcquire(second));
 }
 
+TEST(TargetLock, AnIdleLockIsTakenAtOnceButNobodyIsOvertaken) {
+  TargetLock lock;
+  ASSERT_TRUE(lock.TryAcquireIdle(kExclusive));
+  EXPECT_FALSE(lock.TryAcquireIdle(kShared));
+  TargetLock::Claim writer = lock.Request(kExclusive);
+  EXPECT_FALSE(lock.TryAcquire(writer));
+  lock.ReleaseIdle();
+  EXPECT_FALSE(lock.TryAcquireIdle(kExclusive));
+  EXPECT_FALSE(lock.TryAcquireIdle(kShared));
+  ASSERT_TRUE(lock.TryAcquire(writer));
+  lock.Release(kExclusive);
+  EXPECT_TRUE(lock.TryAcquireIdle(kShared));
+  EXPECT_TRUE(lock.TryAcquireIdle(kShared));
+  EXPECT_FALSE(lock.TryAcquireIdle(kExclusive));
+}
+
 TEST(TargetLock, AReaderLetsOneWriterPass) {
   TargetLock lock;
   TargetLock::Claim first = lock.Request(kExclusive);
