@@ -2,6 +2,7 @@
 // random_programs SEED bug         plants a bug in one, and prints the kind of finding that is due
 // random_programs FIRST SECONDS s  runs on for that long, and prints its memory now and then
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -35,12 +36,18 @@ void RunProgram(uint64_t seed, bool has_bug) {
 }
 
 void PrintLargestMemory(uint64_t programs) {
+  malloc_trim(0);  // Or the largest program so far would count.
   long pages = 0;
   std::ifstream("/proc/self/statm") >> pages >> pages;
+  const struct mallinfo2 heap = mallinfo2();
+  std::array<size_t, 2> bytes{static_cast<size_t>(pages) * getpagesize(),
+                              heap.uordblks + heap.hblkhd};
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  MPI_Allreduce(MPI_IN_PLACE, &pages, 1, MPI_LONG, MPI_MAX, MPI_COMM_WORLD);
-  if (rank == 0) std::printf("%lu programs, %ld KiB\n", programs, pages * getpagesize() / 1024);
+  MPI_Allreduce(MPI_IN_PLACE, bytes.data(), 2, MPI_UNSIGNED_LONG, MPI_MAX, MPI_COMM_WORLD);
+  if (rank != 0) return;
+  std::printf("%lu programs, %zu KiB resident, %zu KiB allocated\n", programs, bytes[0] / 1024,
+              bytes[1] / 1024);
 }
 
 void Soak(uint64_t first, double seconds) {

@@ -1,0 +1,13 @@
+load("//tests:job_test.bzl", "job_test")
+
+job_test(
+    name = "benchmarks_test",
+    src = "benchmarks_test.py",
+    data = glob(
+        [
+            "*.c",
+            "*.py",
+        ],
+        exclude = ["benchmarks_test.py"],
+    ),
+)

@@ -1,0 +1,32 @@
+"""The benchmarks run, and check their data. No time is judged."""
+
+from xml.etree import ElementTree
+
+from tests.benchmarks import plot
+from tests.benchmarks.jobs import JOBS
+from tests.harness import SCRATCH, JobCase, compile_program, mpiexec
+
+OPERATIONS = sorted({row.operation for job in JOBS for row in job.rows} - {""})
+SOURCE = "tests/benchmarks/operations.c"
+
+
+class Benchmarks(JobCase):
+    def test_each_operation_moves_the_right_data(self):
+        program = compile_program(SOURCE, "-O2")
+        for flags in ([], ["--mca", "btl", "self,tcp"]):
+            job = mpiexec(*flags, "-n", 2, program, *OPERATIONS)
+            self.assertEqual((job.stdout.split()[::2], job.stderr), (OPERATIONS, ""))
+
+    def test_wrong_data_gets_no_time(self):
+        lazy = SCRATCH / "lazy.c"
+        lazy.write_text("int MPI_Put(void) { return 0; }")
+        job = mpiexec("-n", 2, compile_program(lazy, SOURCE), "create-put-8")
+        self.assertEqual((job.stdout, job.stderr), ("", "create-put-8 gave wrong data\n"))
+
+    def test_the_stencil_is_a_correct_program(self):
+        stencil = compile_program("tests/benchmarks/stencil.c")
+        self.prints(mpiexec("--check", "-n", 3, stencil, 8, 20), "")
+
+    def test_the_plot_keeps_titles_as_text(self):
+        picture = ElementTree.fromstring(plot.draw([("a < b", 0.25, 1)]))
+        self.assertEqual([part.text for part in picture if part.text][1:], ["a < b", "0.25"])

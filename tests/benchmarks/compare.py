@@ -1,0 +1,146 @@
+"""Builds the benchmarks with each MPI, runs them in turns, and prints medians and ratios."""
+
+import argparse
+import math
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+from statistics import geometric_mean, median
+
+from tests.benchmarks import libraries, plot
+from tests.benchmarks.jobs import JOBS, PAIR, PAIR_MEAN_TARGET, STENCIL, Job, Row, Tool
+from tests.benchmarks.libraries import Library
+
+SOURCES = [Path("tests/benchmarks", f"{name}.c") for name in ("operations", "hello", "stencil")]
+SOURCES.append(Path("examples/task_counter.c"))
+TIMEOUT = 60
+HOPELESS = 20  # A library that takes this many times as long as another is not run again.
+
+Times = dict[Library, dict[Row, list[float]]]
+
+
+def build(library: Library, work: Path) -> None:
+    (work / library.name).mkdir()
+    for source in SOURCES:
+        output = str(work / library.name / source.stem)
+        subprocess.run([*library.compiler, "-O2", "-g", "-w", source, "-o", output], check=True)
+
+
+def run(library: Library, job: Job, work: Path) -> dict[Row, float]:
+    """Each row's microseconds, unless it failed."""
+    tool = {Tool.NONE: (), Tool.VALGRIND: ("valgrind", "-q"), Tool.MEMCHECK: library.memcheck}
+    command = [*library.launch(job.ranks, job.uses_tcp), *tool[job.tool]]
+    command += [str(work / library.name / job.command[0]), *job.command[1:]]
+    command += [row.operation for row in job.rows if row.operation]
+    start = time.perf_counter()
+    with subprocess.Popen(
+        command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as process:
+        try:
+            output, errors = process.communicate(timeout=TIMEOUT)
+        except subprocess.TimeoutExpired:
+            os.kill(process.pid, signal.SIGTERM)  # A launcher then ends its ranks.
+            output, errors = process.communicate()[0], f"it took over {TIMEOUT} s"
+    whole_job = (time.perf_counter() - start) * 1e6
+    printed = dict(line.split() for line in output.splitlines() if line.count(" ") == 1)
+    passed = [r for r in job.rows if process.returncode == 0 and r.operation in {"", *printed}]
+    if len(passed) < len(job.rows):
+        print(f"{library.name} failed in {job.name}: {errors[-500:].strip()}", file=sys.stderr)
+    return {row: float(printed.get(row.operation, whole_job)) for row in passed}
+
+
+def typical(times: Times, library: Library, row: Row) -> float:
+    return median(times[library][row] or [math.inf])
+
+
+def measure(job: Job, contenders: list[Library], rounds: int, work: Path, times: Times) -> None:
+    ours, *others = contenders
+    for _ in range(rounds):
+        for library in [ours, *others]:
+            for row, microseconds in run(library, job, work).items():
+                times[library][row].append(microseconds)
+        best = {row: min(typical(times, one, row) for one in contenders[1:]) for row in job.rows}
+        others = [
+            one
+            for one in others
+            if any(typical(times, one, row) < HOPELESS * best[row] for row in job.rows)
+        ]
+
+
+def ratio(times: Times, contenders: list[Library], row: Row) -> float:
+    ours, *others = (typical(times, library, row) for library in contenders)
+    return ours / min(others) if min(others) < math.inf else math.nan
+
+
+def figure(microseconds: float) -> str:
+    if microseconds == math.inf:
+        return "failed"
+    return f"{microseconds:.3g}" if microseconds < 999 else f"{float(f'{microseconds:.3g}'):,.0f}"
+
+
+def parse_options() -> argparse.Namespace:
+    names = [job.name for job in (*JOBS, STENCIL)] + ["floors"]
+    parser = argparse.ArgumentParser(prog="tools/compare.sh", description=__doc__)
+    parser.add_argument("--limpid", type=Path, required=True, help="an installed tree")
+    parser.add_argument("--open-mpi-5", type=Path, help="its prefix; version 4 is the system's")
+    parser.add_argument("--mpich-5", type=Path, help="its prefix; version 4 is the system's")
+    parser.add_argument("--rounds", type=int, default=9, help="a third of them under Valgrind")
+    parser.add_argument("--jobs", nargs="+", choices=names, default=names)
+    parser.add_argument("--plot", type=Path, help="an SVG file to write")
+    return parser.parse_args()
+
+
+def main() -> int:
+    options = parse_options()
+    ours, system = libraries.limpid(options.limpid), Path("/usr")
+    contenders = [ours, libraries.open_mpi(4, system, ".openmpi")]
+    contenders += [libraries.open_mpi(5, options.open_mpi_5)] if options.open_mpi_5 else []
+    contenders += [libraries.mpich(4, system, ".mpich")]
+    contenders += [libraries.mpich(5, options.mpich_5)] if options.mpich_5 else []
+    times: Times = defaultdict(lambda: defaultdict(list))
+    ratios: list[tuple[str, float, float]] = []
+
+    def report(title: str, cells: list[str], value: float, target: float) -> None:
+        ratios.append((title, value, target))
+        verdict = f"{target:.2f}" if value <= target else f"{target:.2f}, missed"
+        print("|", " | ".join([title, *cells, f"**{value:.2f}**", verdict]), "|", flush=True)
+
+    print("| Microseconds |", " | ".join(one.name for one in contenders), "| Ratio | Target |")
+    print("| --- " * (len(contenders) + 3) + "|")
+    with tempfile.TemporaryDirectory() as folder:
+        work = Path(folder)
+        for library in contenders:
+            build(library, work)
+        for job in (job for job in JOBS if job.name in options.jobs):
+            rounds = options.rounds if job.tool == Tool.NONE else math.ceil(options.rounds / 3)
+            measure(job, contenders, rounds, work, times)
+            for row in job.rows:
+                cells = [figure(typical(times, library, row)) for library in contenders]
+                report(row.title, cells, ratio(times, contenders, row), row.target)
+            if job == PAIR:
+                mean = geometric_mean(ratio(times, contenders, row) for row in job.rows)
+                report("geometric mean of these", [""] * len(contenders), mean, PAIR_MEAN_TARGET)
+        if STENCIL.name in options.jobs:
+            pair = [replace(ours, launcher=[*ours.launcher, "--check"]), ours]
+            measure(STENCIL, pair, options.rounds, work, times)
+            row = STENCIL.rows[0]
+            slowdown = ratio(times, pair, row)
+            print(f"\n{row.title} takes {slowdown:.2f} times as long (target {row.target})")
+        if "floors" in options.jobs:
+            floors = ["gcc", "-O2", "tests/benchmarks/floors.c", "-o", str(work / "floors")]
+            subprocess.run(floors, check=True)
+            print(flush=True)
+            subprocess.run([work / "floors"], check=True)
+    if options.plot:
+        options.plot.write_text(plot.draw(ratios))
+    return 0 if all(math.isfinite(value) for _, value, _ in ratios) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
