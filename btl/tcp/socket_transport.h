@@ -32,7 +32,10 @@ class SocketTransport final : public Transport {
   size_t SendPieces(int peer, Tag tag, ConstBytes header, ConstBytes data, size_t piece) override;
   int Poll(RecordSink& sink) override;
   bool IsGone(int peer) const override;
-  void PrepareToSleep() override { watcher_->Arm(); }
+  void PrepareToSleep() override {
+    guesses_left_ = 0;
+    watcher_->Arm();
+  }
   bool TakeLeave() override;
 
   // For a transport that is built on this one. Sleepers also wake when `descriptor` is readable.

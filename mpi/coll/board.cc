@@ -19,8 +19,8 @@ size_t Board::SizeFor(int ranks) {
 
 Board* Board::OpenIfDue(Communicator& comm) {
   constexpr int kCallsToPayOff = 16;
-  if (comm.calls_without_board > kCallsToPayOff || comm.calls_without_board++ < kCallsToPayOff)
-    return nullptr;
+  if (comm.calls_without_board > kCallsToPayOff) return nullptr;  // It has been tried.
+  if (++comm.calls_without_board <= kCallsToPayOff) return nullptr;
   btl::Network& network = runtime().network;
   const auto is_near = [&](int member) { return network.IsNear(member); };
   if (comm.is_inter() || comm.size() == 1 || comm.size() > kMostRanks ||

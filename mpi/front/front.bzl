@@ -4,6 +4,9 @@ load("//bazel:defs.bzl", "COPTS")
 
 _CORE = "//:optimized/libmpi_abi.so.1"
 
+# In dlopen, the loader reads 16 bytes after a run path's $, and Memcheck reports those past its end.
+_PADDING = "/" * 12
+
 # Memcheck runs this code too, so it has the debug build's flags.
 FRONT_COPTS = COPTS + ["-O1", "-fvisibility=hidden", "-fvisibility-inlines-hidden", "-ffunction-sections"]
 
@@ -30,7 +33,7 @@ def _shared_library(name, srcs, search_path, linkopts = [], **kwargs):
         srcs = srcs,
         linkopts = linkopts + [
             "-Wl,-soname," + name.split("/")[-1],
-            "-Wl,--enable-new-dtags,-rpath,$$ORIGIN" + search_path,
+            "-Wl,--enable-new-dtags,-rpath,$$ORIGIN" + search_path + _PADDING,
         ],
         linkshared = True,
         **kwargs
@@ -55,5 +58,5 @@ def other_names(library, names):
             name = "link_" + name.replace("/", "_"),
             srcs = [library],
             outs = [name],
-            cmd = "gcc -shared -nostdlib -Wl,-soname,%s,--enable-new-dtags,-rpath,'$$ORIGIN',--no-as-needed $< -o $@" % name.split("/")[-1],
+            cmd = "gcc -shared -nostdlib -Wl,-soname,%s,--enable-new-dtags,-rpath,'$$ORIGIN%s',--no-as-needed $< -o $@" % (name.split("/")[-1], _PADDING),
         )

@@ -15,14 +15,14 @@ class PlainReceive final : public TransferRequest {
                                                  Communicator& comm) {
     if (first_spare_ == nullptr) AddSpare();
     PlainReceive& request = *first_spare_;
-    const MPI_Request handle = HandleCast<MPI_Request>(handles.Publish(request));
+    const uint32_t handle = handles.Publish(request);
     first_spare_ = request.next_spare_;
     --spares_;
     request.Adopt(comm, buffer.type());
     pml::Receive& transfer = request.operation_.transfer;
     transfer.buffer = buffer;
     runtime().receiver.Start(transfer, comm.Incoming(source, tag));
-    return handle;
+    return HandleCast<MPI_Request>(handle);
   }
 
   // Null for any other request.

@@ -229,8 +229,11 @@ static double MedianSecondsPerStep(const Operation* operation) {
   while (RunBatch(operation, steps) < shortest_batch) steps *= 2;
   double times[kBatches];
   int batches = 0;
-  for (double total = 0; batches < kBatches && total < longest_total; total += times[batches++])
+  double total = 0;
+  while (batches < kBatches && total < longest_total) {
     times[batches] = RunBatch(operation, steps);
+    total += times[batches++];
+  }
   qsort(times, batches, sizeof(double), Ascending);
   return times[batches / 2] / (double)steps;
 }

@@ -56,7 +56,7 @@ class Verbs(JobCase):
     def test_rma_and_point_to_point_pass_on_both_builds(self):
         for job in (JOBS["optimized"], JOBS["debug"]):
             self.assertEqual((job.returncode, job.stderr), (0, ""), job.stderr)
-            self.assertRegex(job.stdout, r"passed: [6-9]\d")
+            self.assertGreaterEqual(int(job.stdout.split("passed: ")[1]), 60)
 
     def test_the_adapter_does_the_work(self):
         self.prints(JOBS["engine"], "rdma\n")

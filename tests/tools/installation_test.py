@@ -79,6 +79,17 @@ class Wrappers(unittest.TestCase):
     def test_mpicxx(self):
         self.assertIn("of 2", mpiexec("-n", 2, compile_program(SOURCE, compiler="mpicxx")).stdout)
 
+    def test_loading_a_front_end_late_is_silent_under_valgrind(self):
+        source = SCRATCH / "loader.c"
+        source.write_text(
+            "#include <dlfcn.h>\n"
+            "int main(int count, char** paths) { return !dlopen(paths[count - 1], RTLD_LAZY); }"
+        )
+        loader = compile_program(source, compiler="gcc")
+        for library in ("limpid/openmpi/libmpi_mpifh.so.40", "libmpi_abi_fortran.so.1"):
+            job = run("valgrind", "-q", loader, PREFIX / "lib" / library)
+            self.assertEqual((job.returncode, job.stderr), (0, ""))
+
     def test_pkg_config(self):
         path = {"PKG_CONFIG_PATH": f"{PREFIX}/lib/pkgconfig"}
         flags = shlex.split(run("pkg-config", "--cflags", "--libs", "limpid", env=path).stdout)
