@@ -6,6 +6,7 @@ job_test(
     data = glob(
         [
             "*.c",
+            "*.h",
             "*.py",
         ],
         exclude = ["benchmarks_test.py"],

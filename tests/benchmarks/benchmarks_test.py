@@ -1,9 +1,11 @@
 """The benchmarks run, and check their data. No time is judged."""
 
+import math
 from xml.etree import ElementTree
 
 from tests.benchmarks import plot
 from tests.benchmarks.jobs import JOBS
+from tests.benchmarks.samples import Sample, medians
 from tests.harness import SCRATCH, JobCase, compile_program, mpiexec
 
 OPERATIONS = sorted({row.operation for job in JOBS for row in job.rows} - {""})
@@ -15,7 +17,7 @@ class Benchmarks(JobCase):
         program = compile_program(SOURCE, "-O2")
         for flags in ([], ["--mca", "btl", "self,tcp"]):
             job = mpiexec(*flags, "-n", 2, program, *OPERATIONS)
-            self.assertEqual((job.stdout.split()[::2], job.stderr), (OPERATIONS, ""))
+            self.assertEqual((job.stdout.split()[::4], job.stderr), (OPERATIONS, ""))
 
     def test_wrong_data_gets_no_time(self):
         lazy = SCRATCH / "lazy.c"
@@ -26,6 +28,13 @@ class Benchmarks(JobCase):
     def test_the_stencil_is_a_correct_program(self):
         stencil = compile_program("tests/benchmarks/stencil.c")
         self.prints(mpiexec("--check", "-n", 3, stencil, 8, 20), "")
+
+    def test_runs_are_compared_at_the_commonest_distance(self):
+        near, far, moved = (0.1, 0.12), (0.5, 0.5), (0.1, 0.5)
+        ours = [Sample(1, near), Sample(4, far), Sample(5, moved)]
+        theirs = [Sample(2, near), Sample(4, near)]
+        self.assertEqual(medians([ours, theirs, [Sample(9, far)], []]), [1, 3, 9, math.inf])
+        self.assertEqual(medians([[Sample(1), Sample(2), Sample(9)]]), [2])
 
     def test_the_plot_keeps_titles_as_text(self):
         picture = ElementTree.fromstring(plot.draw([("a < b", 0.25, 1)]))

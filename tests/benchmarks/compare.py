@@ -3,6 +3,7 @@
 import argparse
 import math
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -11,18 +12,20 @@ import time
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean
 
 from tests.benchmarks import libraries, plot
 from tests.benchmarks.jobs import JOBS, PAIR, PAIR_MEAN_TARGET, STENCIL, Job, Row, Tool
 from tests.benchmarks.libraries import Library
+from tests.benchmarks.samples import Sample, comparable, medians
 
 SOURCES = [Path("tests/benchmarks", f"{name}.c") for name in ("operations", "hello", "stencil")]
 SOURCES.append(Path("examples/task_counter.c"))
 TIMEOUT = 60
 HOPELESS = 20  # A library that takes this many times as long as another is not run again.
+MOST_ATTEMPTS = 3
 
-Times = dict[Library, dict[Row, list[float]]]
+Times = dict[Library, dict[Row, list[Sample]]]
 
 
 def build(library: Library, work: Path) -> None:
@@ -32,8 +35,8 @@ def build(library: Library, work: Path) -> None:
         subprocess.run([*library.compiler, "-O2", "-g", "-w", source, "-o", output], check=True)
 
 
-def run(library: Library, job: Job, work: Path) -> dict[Row, float]:
-    """Each row's microseconds, unless it failed."""
+def run(library: Library, job: Job, work: Path) -> dict[Row, Sample]:
+    """Each row's sample, unless it failed."""
     tool = {Tool.NONE: (), Tool.VALGRIND: ("valgrind", "-q"), Tool.MEMCHECK: library.memcheck}
     command = [*library.launch(job.ranks, job.uses_tcp), *tool[job.tool]]
     command += [str(work / library.name / job.command[0]), *job.command[1:]]
@@ -47,34 +50,44 @@ def run(library: Library, job: Job, work: Path) -> dict[Row, float]:
         except subprocess.TimeoutExpired:
             os.kill(process.pid, signal.SIGTERM)  # A launcher then ends its ranks.
             output, errors = process.communicate()[0], f"it took over {TIMEOUT} s"
-    whole_job = (time.perf_counter() - start) * 1e6
-    printed = dict(line.split() for line in output.splitlines() if line.count(" ") == 1)
-    passed = [r for r in job.rows if process.returncode == 0 and r.operation in {"", *printed}]
+    samples = {"": Sample((time.perf_counter() - start) * 1e6)}
+    for name, *numbers in re.findall(r"^(\S+) ([\d.]+) ([\d.]+) ([\d.]+)$", output, re.MULTILINE):
+        samples[name] = Sample(float(numbers[0]), tuple(map(float, numbers[1:])))
+    passed = [r for r in job.rows if process.returncode == 0 and r.operation in samples]
     if len(passed) < len(job.rows):
         print(f"{library.name} failed in {job.name}: {errors[-500:].strip()}", file=sys.stderr)
-    return {row: float(printed.get(row.operation, whole_job)) for row in passed}
+    return {row: samples[row.operation] for row in passed}
 
 
-def typical(times: Times, library: Library, row: Row) -> float:
-    return median(times[library][row] or [math.inf])
+def typical(times: Times, contenders: list[Library], row: Row) -> list[float]:
+    return medians([times[library][row] for library in contenders])
+
+
+def is_due(times: Times, contenders: list[Library], index: int, row: Row, rounds: int) -> bool:
+    _, *others = all_times = typical(times, contenders, row)
+    has_run = bool(times[contenders[index]][row])
+    if index != 0 and has_run and all_times[index] >= HOPELESS * min(others):
+        return False
+    return len(comparable([times[library][row] for library in contenders])[index]) < rounds
 
 
 def measure(job: Job, contenders: list[Library], rounds: int, work: Path, times: Times) -> None:
-    ours, *others = contenders
-    for _ in range(rounds):
-        for library in [ours, *others]:
-            for row, microseconds in run(library, job, work).items():
-                times[library][row].append(microseconds)
-        best = {row: min(typical(times, one, row) for one in contenders[1:]) for row in job.rows}
-        others = [
-            one
-            for one in others
-            if any(typical(times, one, row) < HOPELESS * best[row] for row in job.rows)
-        ]
+    """Repeats, within reason, until each row has `rounds` comparable samples of each library."""
+    failed: set[Library] = set()
+    for _ in range(MOST_ATTEMPTS * rounds):
+        for index, library in enumerate(contenders):
+            due = tuple(row for row in job.rows if is_due(times, contenders, index, row, rounds))
+            if not due or library in failed:
+                continue
+            samples = run(library, replace(job, rows=due), work)
+            for row, sample in samples.items():
+                times[library][row].append(sample)
+            if not any(times[library][row] for row in due):
+                failed.add(library)
 
 
 def ratio(times: Times, contenders: list[Library], row: Row) -> float:
-    ours, *others = (typical(times, library, row) for library in contenders)
+    ours, *others = typical(times, contenders, row)
     return ours / min(others) if min(others) < math.inf else math.nan
 
 
@@ -121,7 +134,7 @@ def main() -> int:
             rounds = options.rounds if job.tool == Tool.NONE else math.ceil(options.rounds / 3)
             measure(job, contenders, rounds, work, times)
             for row in job.rows:
-                cells = [figure(typical(times, library, row)) for library in contenders]
+                cells = [figure(each) for each in typical(times, contenders, row)]
                 report(row.title, cells, ratio(times, contenders, row), row.target)
             if job == PAIR:
                 mean = geometric_mean(ratio(times, contenders, row) for row in job.rows)

@@ -1,11 +1,13 @@
-// Times the operations that its arguments name, in plain MPI, and prints "NAME MICROSECONDS" for
-// each. Every batch of steps moves new data, and an operation gets no time unless all of that has
-// arrived.
+// Times the operations that its arguments name, in plain MPI, and prints "NAME MICROSECONDS BEFORE
+// AFTER" for each, where the last two are the distances of the cores. Every batch of steps moves
+// new data, and an operation gets no time unless all of that has arrived.
 
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "core_distance.h"
 
 enum { kKiB = 1024 / sizeof(double), kMiB = 1024 * kKiB, kBurst = 64, kSides = 4, kBatches = 9 };
 
@@ -252,10 +254,13 @@ static void Measure(const Operation* operation) {
     MPI_Win_allocate(bytes, sizeof(double), MPI_INFO_NULL, MPI_COMM_WORLD, &exposed, &window);
     memset(exposed, 0, bytes);
   }
+  const double distance_before = CoreDistance(rank);
   const double seconds = MedianSecondsPerStep(operation);
+  const double distance_after = CoreDistance(rank);
   MPI_Allreduce(MPI_IN_PLACE, &is_wrong, 1, MPI_INT, MPI_LOR, MPI_COMM_WORLD);
   if (rank == 0 && is_wrong) fprintf(stderr, "%s gave wrong data\n", operation->name);
-  if (rank == 0 && !is_wrong) printf("%s %.4f\n", operation->name, seconds * 1e6);
+  if (rank == 0 && !is_wrong)
+    printf("%s %.4f %.4f %.4f\n", operation->name, seconds * 1e6, distance_before, distance_after);
   if (operation->window != kNoWindow) MPI_Win_free(&window);
   free(in);
   free(out);
@@ -265,6 +270,7 @@ int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
+  PrepareCoreDistance(rank, size);
   const Operation* end = kOperations + sizeof kOperations / sizeof kOperations[0];
   for (int i = 1; i < argc; ++i) {
     const Operation* operation = kOperations;
