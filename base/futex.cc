@@ -7,6 +7,7 @@
 #include <climits>
 #include <ctime>
 
+#include "base/clock.h"
 #include "base/processor.h"
 
 namespace limpid {
@@ -17,17 +18,33 @@ void Futex(std::atomic<uint32_t>& word, int operation, uint32_t value,
   syscall(SYS_futex, &word, operation, value, timeout, nullptr, 0);
 }
 
+std::atomic<const Doorbell*> last_woken;
+std::atomic<int64_t> last_woken_at;
+
 }  // namespace
 
 void Doorbell::Sleep(Ticket ticket, int milliseconds) {
   const timespec timeout{milliseconds / 1000, (milliseconds % 1000) * 1'000'000L};
+  ++sleepers_;
   Futex(state_, FUTEX_WAIT, ticket, milliseconds < 0 ? nullptr : &timeout);
+  --sleepers_;
 }
 
 void Doorbell::Wake(uint32_t state) {
   // Only the ringer that disarms the bell pays for the system call.
-  if (state_.compare_exchange_strong(state, state + 1)) Futex(state_, FUTEX_WAKE, INT_MAX);
+  if (!state_.compare_exchange_strong(state, state + 1)) return;
+  Futex(state_, FUTEX_WAKE, INT_MAX);
+  last_woken.store(this, std::memory_order_relaxed);
+  last_woken_at.store(Now(), std::memory_order_relaxed);
 }
+
+bool Doorbell::IsLastWokenStillAsleep(int64_t nanoseconds) {
+  const Doorbell* bell = last_woken;
+  return bell != nullptr && bell->sleepers_ != 0 && (bell->state_ & kArmed) == 0 &&
+         Now() - last_woken_at < nanoseconds;
+}
+
+void Doorbell::ForgetLastWoken() { last_woken = nullptr; }
 
 void Mutex::LockSlowly() {
   constexpr int kSpins = 50;

@@ -27,12 +27,18 @@ class Doorbell {
     if ((state & kArmed) != 0) Wake(state);
   }
 
+  // Whether this process has woken a sleeper within `nanoseconds`, which has not run since. It
+  // looks at that bell, so a caller first forgets those that may be gone.
+  static bool IsLastWokenStillAsleep(int64_t nanoseconds);
+  static void ForgetLastWoken();
+
  private:
   static constexpr uint32_t kArmed = 1;
 
   void Wake(uint32_t state);
 
   std::atomic<uint32_t> state_{0};  // Twice the number of rings, plus kArmed.
+  std::atomic<uint32_t> sleepers_{0};
 };
 
 class Mutex {

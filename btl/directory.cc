@@ -23,18 +23,23 @@ std::string LibraryKey() { return "limpid-library"; }
 
 }  // namespace
 
-Directory::Directory(Job& job) : job_(job), next_number_(job.size()) {
-  own_.job = job.id();
-  own_.network = NetworkIdentity();
-  own_.secret = Secret::Random();
-  own_.rank = job.rank();
-  own_.tracks_definedness = memchecker::Tracking();
-  LibraryName().copy(own_.library.data(), own_.library.size());
-  HostLabel().copy(own_.host.data(), own_.host.size());
+Directory::Directory(Job& job) : job_(job), next_number_(job.size()) {}
+
+Contact& Directory::own() {
+  if (own_) return *own_;
+  Contact contact{};
+  contact.job = job_.id();
+  contact.network = NetworkIdentity();
+  contact.secret = Secret::Random();
+  contact.rank = job_.rank();
+  contact.tracks_definedness = memchecker::Tracking();
+  LibraryName().copy(contact.library.data(), contact.library.size());
+  HostLabel().copy(contact.host.data(), contact.host.size());
+  return own_.emplace(contact);
 }
 
 void Directory::PublishToJob() {
-  job_.Put(KeyOf(self()), own_.ToText());
+  job_.Put(KeyOf(self()), own().ToText());
   // As text, which every version can read whatever its contacts look like.
   if (self() == 0) job_.Put(LibraryKey(), PercentEncoded(Cat(LibraryName(), "@", HostLabel())));
   job_.Barrier();
@@ -47,16 +52,16 @@ void Directory::PublishToJob() {
   job_.Barrier();  // Nobody goes on to meet a rank that differs.
 }
 
-void Directory::RequireSameLibrary(const Contact& other) const {
-  if (other.library == own_.library) return;
+void Directory::RequireSameLibrary(const Contact& other) {
+  if (other.library == own().library) return;
   Fail("the other process, on host ", other.host_name(), ", runs Limpid ", other.library_name(),
-       ", but this one runs ", own_.library_name(), "; both need the same library");
+       ", but this one runs ", own().library_name(), "; both need the same library");
 }
 
 int Directory::Admit(const Contact& contact) {
   RequireSameLibrary(contact);
   int process = contact.rank;
-  if (contact.job != own_.job) {
+  if (contact.job != job_.id()) {
     const auto [entry, is_new] =
         foreign_numbers_.try_emplace({contact.job, contact.rank}, next_number_);
     if (is_new) ++next_number_;
@@ -69,7 +74,7 @@ int Directory::Admit(const Contact& contact) {
 }
 
 const Contact& Directory::ContactOf(int process) {
-  if (process == self()) return own_;
+  if (process == self()) return own();
   if (!contacts_.contains(process)) Admit(Contact::FromText(job_.Get(process, KeyOf(process))));
   return contacts_.at(process);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,7 +23,7 @@ class Directory : Pinned {
   bool IsForeign(int process) const { return process >= job_.size(); }
 
   // The transports add their addresses.
-  Contact& own() { return own_; }
+  Contact& own();
   // Collective. From now on ContactOf works for the ranks of the job.
   void PublishToJob();
 
@@ -40,10 +41,10 @@ class Directory : Pinned {
   }
 
  private:
-  void RequireSameLibrary(const Contact& other) const;
+  void RequireSameLibrary(const Contact& other);
 
   Job& job_;
-  Contact own_{};
+  std::optional<Contact> own_;  // A job on one host may never need it.
   int next_number_;
   std::map<int, Contact> contacts_;
   std::map<std::pair<uint64_t, int>, int> foreign_numbers_;

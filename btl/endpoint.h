@@ -78,7 +78,7 @@ class Endpoint : Pinned {
     ++fragments_sent_;
     fill(record);
     if (is_in_lane) {
-      lane_->Commit(tag, size);
+      lane_->Commit(tag, size, size);
     } else {
       transport_.Commit(peer_, tag, size);
     }

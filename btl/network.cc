@@ -116,7 +116,7 @@ int64_t Network::fragments_sent() const {
   return total;
 }
 
-int Network::Poll() {
+[[gnu::hot]] int Network::Poll() {
   try {
     int moved = rings_.Poll(*this);
     if (!loopback_.empty()) moved += loopback_.Poll(*this);
@@ -139,7 +139,7 @@ int Network::ResumeSending() {
   return sent;
 }
 
-void Network::OnRecord(int source, Tag tag, ConstBytes record) {
+[[gnu::hot]] void Network::OnRecord(int source, Tag tag, ConstBytes record) {
   ++fragments_received_;
   if constexpr (kChecked) {
     OnRecordWatched(source, tag, record);
@@ -148,7 +148,7 @@ void Network::OnRecord(int source, Tag tag, ConstBytes record) {
   }
 }
 
-void Network::Dispatch(int source, Tag tag, ConstBytes fragment) {
+[[gnu::hot]] void Network::Dispatch(int source, Tag tag, ConstBytes fragment) {
   if (tag >= listeners_.size() || listeners_[tag] == nullptr) FailOnUnknownTag(source, tag);
   listeners_[tag]->OnFragment(source, tag, fragment);
 }

@@ -26,9 +26,15 @@ bool IsPast(int64_t deadline, int64_t polls) {
   return IsSimulating() ? polls > kSimulatedPatience : Now() > deadline;
 }
 
-void Yield() {
+[[gnu::hot]] void Yield() {
   const Unlocked unlocked;
   sched_yield();
+}
+
+// An idle processor of a virtual machine can take milliseconds to wake. If its waker were asleep by
+// then, the two would go on waking each other at that pace.
+bool IsPeerStillWaking() {
+  return !memchecker::Tracking() && Doorbell::IsLastWokenStillAsleep(20 * kMillisecond);
 }
 
 // The moment that a ringer without a fence needs.
@@ -39,7 +45,10 @@ void LetStoresArrive() {
 }  // namespace
 
 Progress::Progress(Network& network, const Job& job, const Parameters& parameters)
-    : network_(network), job_(job), post_(network.node().post(job.rank())) {
+    : network_(network),
+      job_(job),
+      post_(network.node().post(job.rank())),
+      home_(network.node().claims()) {
   const std::string& setting = parameters.Text(Parameter::kYieldWhenIdle);
   const bool crowded = setting == "auto" ? network.node().is_oversubscribed() : setting == "true";
   // Spinning lasts some tens of microseconds, and yielding on a free core under a millisecond.
@@ -48,6 +57,10 @@ Progress::Progress(Network& network, const Job& job, const Parameters& parameter
   yields_ = memchecker::Tracking() ? 4 : crowded ? 100 : 1000;
   // Far more than a turn of each rank on this core.
   slow_yield_ = (400 + 100 * network.node().ranks_per_processor()) * kMicrosecond;
+  Doorbell::ForgetLastWoken();
+  KeepApart();
+  if (const sm::Node& node = network.node(); node.is_oversubscribed() && !memchecker::Tracking())
+    sm::JoinNeighbours(node.SeatOf(node.rank()), node.size());
 }
 
 Progress::~Progress() {
@@ -55,7 +68,8 @@ Progress::~Progress() {
   LibraryLock::set_waiters_bell(nullptr);
 }
 
-bool Progress::Wait(FunctionRef<bool()> done, int64_t deadline, FunctionRef<void()> still_waiting) {
+[[gnu::hot]] bool Progress::Wait(FunctionRef<bool()> done, int64_t deadline,
+                                 FunctionRef<void()> still_waiting) {
   constexpr int kSpinsWithoutPause = 32;  // A pause takes longer than a poll.
   ++waiting_threads_;
   if (helper_) post_.attended.store(true, std::memory_order_relaxed);
@@ -76,7 +90,12 @@ bool Progress::Wait(FunctionRef<bool()> done, int64_t deadline, FunctionRef<void
     if (overdue < -yields_) {
       if (idle > kSpinsWithoutPause) Relax();
     } else if (overdue < 0) {
-      if (!TryToYield()) idle = spins_ + yields_;
+      if (overdue == -yields_) KeepApart();
+      if (!TryToYield()) {
+        idle = spins_ + yields_;
+      } else if (overdue == -1 && IsPeerStillWaking()) {
+        idle = spins_;
+      }
     } else if (overdue % 2 == 0) {
       ticket = post_.bell.Arm();
       LetStoresArrive();
@@ -95,8 +114,13 @@ void Progress::SetStaffed(bool staffed) {
     hint.store(staffed, std::memory_order_relaxed);
 }
 
+// Unless other processes compete for the cores: then the kernel knows best where there is room.
+void Progress::KeepApart() {
+  if (spins_ != 0 && Now() >= no_yielding_until_) home_.Settle();
+}
+
 // Beside a process that computes, a yield costs a time slice, whereas a sleeper is woken at once.
-bool Progress::TryToYield() {
+[[gnu::hot]] bool Progress::TryToYield() {
   constexpr int64_t kAbstinence = 100 * kMillisecond;
   constexpr int kMemory = 8;
   constexpr unsigned kYieldsPerSample = 8;
@@ -138,8 +162,12 @@ void Progress::Sleep(Doorbell::Ticket ticket, bool first_time, int64_t deadline)
   }
   if (!first_time) job_.RequireLauncher();
   network_.PrepareToSleep();
-  const Unlocked unlocked;
-  post_.bell.Sleep(ticket, static_cast<int>(milliseconds));
+  home_.Leave();
+  {
+    const Unlocked unlocked;
+    post_.bell.Sleep(ticket, static_cast<int>(milliseconds));
+  }
+  KeepApart();
 }
 
 void Progress::PollPolitely() {

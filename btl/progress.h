@@ -71,6 +71,7 @@ class Progress : Pinned {
 
  private:
   bool AdvanceTasks();
+  void KeepApart();
   bool TryToYield();
   void SetStaffed(bool staffed);
   void Sleep(Doorbell::Ticket ticket, bool first_time, int64_t deadline);
@@ -80,6 +81,7 @@ class Progress : Pinned {
   Network& network_;
   const Job& job_;
   sm::Node::Post& post_;
+  sm::Home home_;  // Only of a rank that spins.
   int spins_ = 0;
   int yields_ = 0;
   int idle_polls_ = 0;

@@ -41,9 +41,11 @@ Recorder::Recorder(const Job& job, const Parameters& parameters)
   ring_ = new (mapping_.data()) TraceRing{capacity, 0};
 }
 
-void Recorder::Name(Tag tag, const char* kind, Decoder decoder) {
-  kinds.at(tag) = {{}, decoder};
-  kinds.at(tag).name.Add(kind);
+void Recorder::Name(std::initializer_list<Naming> namings, Decoder decoder) {
+  for (const auto& [tag, kind] : namings) {
+    kinds.at(tag) = {{}, decoder};
+    kinds.at(tag).name.Add(kind);
+  }
 }
 
 const decltype(TraceEvent::call)& Recorder::CurrentCall() {

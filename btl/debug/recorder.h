@@ -19,7 +19,11 @@ class Recorder : Pinned {
   Recorder(const Job& job, const Parameters& parameters);
 
   // `kind` is "LAYER.NAME", and that layer's parameter LAYER_base_verbose logs it.
-  static void Name(Tag tag, const char* kind, Decoder decoder = nullptr);
+  struct Naming {
+    Tag tag;
+    const char* kind;
+  };
+  static void Name(std::initializer_list<Naming> namings, Decoder decoder = nullptr);
 
   // Starts a fragment's life. The result is the subject of the notes on it.
   TraceEvent Begin(bool is_incoming, int process, Tag tag, size_t size);

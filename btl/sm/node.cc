@@ -21,6 +21,7 @@ namespace limpid::btl::sm {
 struct alignas(Node::Post) Node::Header {
   std::atomic<uint64_t> allocated;
   std::array<std::atomic<uint64_t>, CPU_SETSIZE / 64> processors;  // That any rank may run on.
+  Home::Claims claims;
 };
 
 Node::Node(Job& job, const Parameters& parameters)
@@ -107,6 +108,8 @@ void Node::RequireLikeFirstRank() const {
          " on rank ", ranks_[0], "; all ranks need the same value");
   }
 }
+
+Home::Claims& Node::claims() const { return header_->claims; }
 
 void Node::WakeEvenOutsideLibrary(int rank) const {
   std::atomic_thread_fence(std::memory_order_seq_cst);  // Pairs with the end of a wait.

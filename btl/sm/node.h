@@ -13,6 +13,7 @@
 #include "base/job.h"
 #include "base/parameters.h"
 #include "btl/sm/desk.h"
+#include "btl/sm/home.h"
 
 namespace limpid::btl::sm {
 
@@ -57,6 +58,7 @@ class Node : Pinned {
 
   bool is_oversubscribed() const { return size_ > processors_; }
   int ranks_per_processor() const { return size_ / processors_; }
+  Home::Claims& claims() const;
   Post& post(int rank) const { return posts_[SeatOf(rank)]; }
 
   void Wake(int rank) const { post(rank).bell.Ring(); }

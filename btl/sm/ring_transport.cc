@@ -17,6 +17,7 @@ Lane& RingTransport::LaneTo(int peer) {
 }
 
 std::byte* RingTransport::Reserve(int peer, size_t size) {
+  reserved_ = size;
   std::byte* record = LaneTo(peer).writer.Reserve(size);
   return record != nullptr ? record : OnFull(peer, outbound_[node_.SeatOf(peer)]);
 }
@@ -33,11 +34,11 @@ std::byte* RingTransport::OnFull(int peer, Outbound& outbound) {
 void RingTransport::Commit(int peer, Tag tag, size_t size) {
   Outbound& outbound = outbound_[node_.SeatOf(peer)];
   if (outbound.drops) return;
-  outbound.lane.Commit(tag, size);
+  outbound.lane.Commit(tag, size, reserved_);
   if ((tag & kUrgent) != 0) node_.WakeEvenOutsideLibrary(peer);
 }
 
-int RingTransport::Drain(Inbound& inbound, RecordSink& sink) {
+[[gnu::hot]] int RingTransport::Drain(Inbound& inbound, RecordSink& sink) {
   constexpr int kBatch = 32;  // So that one busy sender starves nobody.
   int count = 0;
   const auto take = [&](Tag tag, ConstBytes record) {
@@ -53,7 +54,9 @@ int RingTransport::Drain(Inbound& inbound, RecordSink& sink) {
 void RingTransport::Open(int peer) {
   Outbound& outbound = outbound_[node_.SeatOf(peer)];
   outbound.memory = node_.MapRing(node_.rank(), peer);
-  outbound.lane = {RingWriter({outbound.memory.data(), outbound.memory.size()}),
+  const auto habit =
+      node_.is_oversubscribed() ? RingWriter::Habit::kStaySmall : RingWriter::Habit::kSpreadOut;
+  outbound.lane = {RingWriter({outbound.memory.data(), outbound.memory.size()}, habit),
                    &node_.post(peer).bell};
   const int seat = node_.SeatOf(node_.rank());
   node_.senders(peer)[seat / 64] |= uint64_t{1} << seat % 64;

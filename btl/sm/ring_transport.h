@@ -50,6 +50,7 @@ class RingTransport final : public Transport {
   Node::Post& post_;
   Mapping inbound_memory_;
   std::vector<Outbound> outbound_;  // By seat.
+  size_t reserved_ = 0;
   ByteArray dropped_;
   std::vector<Inbound> inbound_;
 };

@@ -91,8 +91,8 @@ void RaiseNoSuchRank(int error_class, int rank, const char* name, const ErrorSco
 int Root(int rank, const char* name, const Communicator& comm) {
   rank = Value(rank, name);
   if (comm.is_inter() && (rank == MPI_ROOT || rank == MPI_PROC_NULL)) return rank;
-  if (rank < 0 || rank >= comm.peers().size())
-    RaiseNoSuchRank(MPI_ERR_ROOT, rank, name, comm, comm.peers().size());
+  if (rank < 0 || rank >= comm.peer_count())
+    RaiseNoSuchRank(MPI_ERR_ROOT, rank, name, comm, comm.peer_count());
   return rank;
 }
 

@@ -55,7 +55,7 @@ inline int PeerAmong(int ranks, int rank, const char* name, const ErrorScope& sc
 }
 
 inline int Peer(int rank, const char* name, const Communicator& comm) {
-  return PeerAmong(comm.peers().size(), rank, name, comm);
+  return PeerAmong(comm.peer_count(), rank, name, comm);
 }
 
 template <class Window>

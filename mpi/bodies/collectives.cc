@@ -5,6 +5,7 @@
 #include "mpi/coll/collective.h"
 #include "mpi/coll/flat.h"
 #include "mpi/coll/movement.h"
+#include "mpi/coll/small_broadcast.h"
 
 namespace limpid::api {
 
@@ -142,6 +143,7 @@ void Barrier(Communicator& comm, const Launch& launch) {
 
 void Bcast(const BufferArgument& unchecked, int root, Communicator& comm, const Launch& launch) {
   const Buffer buffer = root == MPI_PROC_NULL ? Buffer() : unchecked.Check();
+  if (launch.blocks() && coll::TrySmallBroadcast(comm, buffer, root)) return;
   Collective call(launch, comm, {.root = root, .data = {&buffer, 1}});
   if (comm.is_inter()) {
     BroadcastAcross(*call, buffer, root);
@@ -159,8 +161,8 @@ void Gather(const BufferArgument& sendbuf, const BufferArgument& recvbuf, int ro
             Communicator& comm, const Launch& launch) {
   const Role role(root, comm);
   if (comm.is_inter()) {
-    GatherDirectly(sendbuf, role.is_root ? recvbuf.CheckBlocks(comm.peers().size()) : Buffers(),
-                   role, comm, launch);
+    GatherDirectly(sendbuf, role.is_root ? recvbuf.CheckBlocks(comm.peer_count()) : Buffers(), role,
+                   comm, launch);
     return;
   }
   const bool in_place = role.is_root && sendbuf.is_in_place();
@@ -180,7 +182,7 @@ void Scatter(const BufferArgument& sendbuf, const BufferArgument& recvbuf, int r
              Communicator& comm, const Launch& launch) {
   const Role role(root, comm);
   if (comm.is_inter()) {
-    ScatterDirectly(role.is_root ? sendbuf.CheckBlocks(comm.peers().size()) : Buffers(), recvbuf,
+    ScatterDirectly(role.is_root ? sendbuf.CheckBlocks(comm.peer_count()) : Buffers(), recvbuf,
                     role, comm, launch);
     return;
   }
@@ -198,20 +200,20 @@ void Scatter(const BufferArgument& sendbuf, const BufferArgument& recvbuf, int r
 void Gatherv(const BufferArgument& sendbuf, const BlocksArgument& recvbuf, int root,
              Communicator& comm, const Launch& launch) {
   const Role role(root, comm);
-  GatherDirectly(sendbuf, role.is_root ? recvbuf.Check(comm.peers().size()) : Buffers(), role, comm,
+  GatherDirectly(sendbuf, role.is_root ? recvbuf.Check(comm.peer_count()) : Buffers(), role, comm,
                  launch);
 }
 
 void Scatterv(const BlocksArgument& sendbuf, const BufferArgument& recvbuf, int root,
               Communicator& comm, const Launch& launch) {
   const Role role(root, comm);
-  ScatterDirectly(role.is_root ? sendbuf.Check(comm.peers().size()) : Buffers(), recvbuf, role,
-                  comm, launch);
+  ScatterDirectly(role.is_root ? sendbuf.Check(comm.peer_count()) : Buffers(), recvbuf, role, comm,
+                  launch);
 }
 
 void Allgather(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Communicator& comm,
                const Launch& launch) {
-  const int ranks = comm.peers().size();
+  const int ranks = comm.peer_count();
   if (comm.is_inter()) {
     AllgatherAcross(sendbuf.Check(), recvbuf.CheckBlocks(ranks), comm, launch);
     return;
@@ -225,7 +227,7 @@ void Allgather(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Com
 
 void Allgatherv(const BufferArgument& sendbuf, const BlocksArgument& recvbuf, Communicator& comm,
                 const Launch& launch) {
-  const Buffers blocks = recvbuf.Check(comm.peers().size());
+  const Buffers blocks = recvbuf.Check(comm.peer_count());
   if (comm.is_inter()) {
     AllgatherAcross(sendbuf.Check(), blocks, comm, launch);
     return;
@@ -238,7 +240,7 @@ void Allgatherv(const BufferArgument& sendbuf, const BlocksArgument& recvbuf, Co
 
 void Alltoall(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Communicator& comm,
               const Launch& launch) {
-  const int ranks = comm.peers().size();
+  const int ranks = comm.peer_count();
   if (comm.is_inter()) {
     AlltoallDirectly(sendbuf.CheckBlocks(ranks), recvbuf.CheckBlocks(ranks), false, comm, launch);
     return;
@@ -259,8 +261,8 @@ void Alltoall(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Comm
 void Alltoallv(const BlocksArgument& sendbuf, const BlocksArgument& recvbuf, Communicator& comm,
                const Launch& launch) {
   const bool in_place = sendbuf.is_in_place() && !comm.is_inter();
-  const Buffers targets = recvbuf.Check(comm.peers().size());
-  AlltoallDirectly(in_place ? targets : sendbuf.Check(comm.peers().size()), targets, in_place, comm,
+  const Buffers targets = recvbuf.Check(comm.peer_count());
+  AlltoallDirectly(in_place ? targets : sendbuf.Check(comm.peer_count()), targets, in_place, comm,
                    launch);
 }
 

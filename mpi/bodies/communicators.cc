@@ -36,7 +36,7 @@ void Comm_size(Communicator& comm, int& size) { size = comm.size(); }
 
 void Comm_group(Communicator& comm, MPI_Group& group) { group = Publish(comm.group()); }
 
-void Comm_remote_size(Communicator& comm, int& size) { size = comm.peers().size(); }
+void Comm_remote_size(Communicator& comm, int& size) { size = comm.peer_count(); }
 
 void Comm_remote_group(Communicator& comm, MPI_Group& group) { group = Publish(comm.peers()); }
 

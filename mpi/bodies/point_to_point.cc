@@ -111,7 +111,7 @@ void Bsend(const ConstBuffer& buf, int dest, int tag, Communicator& comm) {
 }
 
 void Rsend(const ConstBuffer& buf, int dest, int tag, Communicator& comm) {
-  if (kChecked || !shortcut::Send(buf, dest, tag, comm)) Send(buf, dest, tag, comm);
+  Send(buf, dest, tag, comm);
 }
 
 void Isend(const ConstBuffer& buf, int dest, int tag, Communicator& comm, MPI_Request& request) {

@@ -15,7 +15,7 @@ bool IsPlain(MPI_Request handle) {
          PlainReceive::Cast(Find<Request>(handle)) != nullptr;
 }
 
-[[gnu::noinline]] void WaitFor(const PlainReceive& receive) {
+[[gnu::noinline, gnu::hot]] void WaitFor(const PlainReceive& receive) {
   WaitUntil([&] { return receive.IsDone(); });
 }
 
@@ -40,11 +40,11 @@ bool TryComplete(MPI_Request& handle, MPI_Status* status) {
 
 }  // namespace
 
-[[gnu::flatten]] bool Wait(MPI_Request& request, MPI_Status* status) {
+[[gnu::flatten, gnu::hot]] bool Wait(MPI_Request& request, MPI_Status* status) {
   return TryComplete(request, status);
 }
 
-[[gnu::flatten]] bool Waitall(std::span<MPI_Request> requests, MPI_Status* statuses) {
+[[gnu::flatten, gnu::hot]] bool Waitall(std::span<MPI_Request> requests, MPI_Status* statuses) {
   if (!std::ranges::all_of(requests, [](MPI_Request one) { return IsPlain(one); })) return false;
   for (size_t i = 0; i < requests.size(); ++i) {
     if (!TryComplete(requests[i], statuses == nullptr ? nullptr : &statuses[i])) {

@@ -24,6 +24,9 @@ namespace limpid::shortcut {
   return true;
 }
 
+inline constexpr auto& Rsend = Send;
+inline constexpr auto& Irsend = Isend;
+
 [[gnu::always_inline]] inline bool Irecv(const mpi::Buffer& buf, int source, int tag,
                                          mpi::Communicator& comm, MPI_Request& request) {
   if (source == MPI_PROC_NULL) return false;
@@ -31,7 +34,7 @@ namespace limpid::shortcut {
   return true;
 }
 
-// These are for the requests that the two above make.
+// These are for the requests that those above make.
 bool Wait(MPI_Request& request, MPI_Status* status);
 bool Waitall(std::span<MPI_Request> requests, MPI_Status* statuses);
 

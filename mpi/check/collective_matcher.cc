@@ -27,7 +27,7 @@ std::string AssertionNames(int assertions) {
 
 CollectiveMatcher::CollectiveMatcher(btl::Network& network, Job& job, SiteBook& sites)
     : network_(network), job_(job), sites_(sites) {
-  btl::Recorder::Name(kCallTag, "check.collective");
+  btl::Recorder::Name({{kCallTag, "check.collective"}});
   network.Listen(kCallTag, this);
 }
 

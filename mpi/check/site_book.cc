@@ -23,7 +23,7 @@ std::string Text(ConstBytes bytes) {
 }  // namespace
 
 SiteBook::SiteBook(btl::Network& network, const Job& job) : network_(network), job_(job) {
-  btl::Recorder::Name(kSiteTag, "check.site");
+  btl::Recorder::Name({{kSiteTag, "check.site"}});
   network.Listen(kSiteTag, this);
 }
 

@@ -64,7 +64,7 @@ Board::~Board() {
     runtime().network.node().Free(offset_, memory_.size());
 }
 
-bool Board::PinAndWait() {
+[[gnu::hot]] bool Board::PinAndWait() {
   Slot* const slots = &slots_[IndexOf(0)];
   Slot& own = slots[group_->rank()];
   own.size = static_cast<uint32_t>(size_);

@@ -19,10 +19,10 @@ const Board* Pin(Communicator& comm, const ConstBuffer& data, bool is_suitable) 
 
 }  // namespace
 
-bool TryFlatBarrier(Communicator& comm) { return Pin(comm, {}, true) != nullptr; }
+[[gnu::hot]] bool TryFlatBarrier(Communicator& comm) { return Pin(comm, {}, true) != nullptr; }
 
-bool TryFlatAllreduce(Communicator& comm, const Reduction& reduction, const ConstBuffer& mine,
-                      const Buffer& result) {
+[[gnu::hot]] bool TryFlatAllreduce(Communicator& comm, const Reduction& reduction,
+                                   const ConstBuffer& mine, const Buffer& result) {
   // Every rank would call a user's function for every other.
   const Board* board = Pin(comm, mine, reduction.granularity() != 0);
   if (board == nullptr) return false;

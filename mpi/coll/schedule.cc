@@ -265,11 +265,10 @@ bool Schedule::Collect() {
       SizeError(senders.RankOf(receive.sender), receive.message_size, receive.buffer.size());
 }
 
-std::optional<Error> Schedule::SizeError(int sender, Count sent, Count expected) {
-  if (sent == expected) return std::nullopt;
-  return Error(MPI_ERR_TRUNCATE,
-               Cat("rank ", sender, " sent ", Plural(sent, "byte"), " where ", expected,
-                   " were expected; the counts and datatypes of a collective must match"));
+Error Schedule::SizeError(int sender, Count sent, Count expected) {
+  return {MPI_ERR_TRUNCATE,
+          Cat("rank ", sender, " sent ", Plural(sent, "byte"), " where ", expected,
+              " were expected; the counts and datatypes of a collective must match")};
 }
 
 }  // namespace limpid::mpi

@@ -77,6 +77,8 @@ class Schedule final : Pinned, btl::Task, pml::Observer {
   // All of a run, for Term::kThisCall.
   void Run();
 
+  static Error SizeError(int sender, Count sent, Count expected);
+
  private:
   enum class Action : uint8_t { kSend, kReceive, kAwait, kCopy, kReduce };
 
@@ -126,7 +128,6 @@ class Schedule final : Pinned, btl::Task, pml::Observer {
   void NoteMismatch(const pml::Receive& receive);
   void StartSend(const Step& step);
   void StartReceive(const Step& step);
-  static std::optional<Error> SizeError(int sender, Count sent, Count expected);
 
   const Ref<const Group> group_;
   const Ref<const Group> peers_;

@@ -34,6 +34,7 @@ Communicator::Communicator(Group& group, pml::Context context)
 Communicator::Communicator(Group& group, Group& remote, bool comes_first, pml::Context context)
     : Communicator(group, context) {
   peers_ = Ref(&remote);
+  peer_count_ = remote.size();
   everyone_ = comes_first ? group.FollowedBy(remote) : remote.FollowedBy(group);
 }
 

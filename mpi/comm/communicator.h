@@ -44,7 +44,7 @@ class Communicator : public ErrorScope {
   pml::Context ChildContext(int variant = 0) const;
 
   Group& group() const { return *group_; }
-  int rank() const { return group_->rank(); }
+  int rank() const { return rank_; }
   int size() const { return group_->size(); }
   pml::Context context(Channel channel = Channel::kMessages) const {
     return context_ + static_cast<pml::Context>(channel);
@@ -54,6 +54,7 @@ class Communicator : public ErrorScope {
   bool comes_first() const { return everyone_->rank() == rank(); }
   // Whom ranks in messages name: the remote group, or else the local one.
   Group& peers() const { return *peers_; }
+  int peer_count() const { return peer_count_; }
   // Both groups, in an order that both know.
   Group& everyone() const { return *everyone_; }
 
@@ -83,6 +84,9 @@ class Communicator : public ErrorScope {
   Ref<Group> peers_;
   Ref<Group> everyone_;
   const pml::Context context_;
+  // Copies, which spare each message a load that waits for another.
+  const int rank_ = group_->rank();
+  int peer_count_ = group_->size();
   uint64_t collectives_ = 0;
 };
 

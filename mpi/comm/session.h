@@ -11,8 +11,7 @@ namespace limpid::mpi {
 class Session : public ErrorScope {
  public:
   using Handle = MPI_Session;
-  static constinit inline HandleTable handles{
-      {"session", "MPI_SESSION_NULL", 288, MPI_ERR_SESSION}};
+  static HandleTable handles;
 
   Session() : ErrorScope(ObjectKind::kSession) {}
 

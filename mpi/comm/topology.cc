@@ -4,10 +4,25 @@
 
 #include <algorithm>
 #include <climits>
-#include <cmath>
 
 namespace limpid::mpi {
 namespace {
+
+// `base` to the power of `exponent`, or some number over INT_MAX.
+int64_t Power(int base, size_t exponent) {
+  int64_t power = 1;
+  for (; base != 1 && exponent != 0 && power <= INT_MAX; --exponent) power *= base;
+  return power;
+}
+
+// Rounded down.
+int Root(int number, size_t degree) {
+  int root = 0;
+  for (int bit = 1 << 30; bit != 0; bit /= 2) {
+    if (Power(root | bit, degree) <= number) root |= bit;
+  }
+  return root;
+}
 
 class FactorSearch {
  public:
@@ -35,14 +50,12 @@ class FactorSearch {
       return;
     }
     if (left == 0) return;
-    constexpr double kRoundingError = 1e-6;
-    const double mean = std::pow(rest, 1.0 / static_cast<double>(left));
+    const int mean = Root(rest, left);
     for (const int factor : divisors_) {
       if (factor > (position == 0 ? rest : chosen_[position - 1])) break;
       // No later factor can lift the last one above the mean.
-      if ((position == 0 ? factor : chosen_[0]) - std::floor(mean + kRoundingError) > best_spread_)
-        break;
-      if (factor == 1 || factor < mean - kRoundingError || rest % factor != 0) continue;
+      if ((position == 0 ? factor : chosen_[0]) - mean > best_spread_) break;
+      if (rest % factor != 0 || Power(factor, left) < rest) continue;
       chosen_[position] = factor;
       Choose(position + 1, rest / factor);
     }

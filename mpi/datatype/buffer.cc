@@ -22,13 +22,14 @@ void CopyBlocksOf(Blocks to, Blocks from) {
 template <void kPrefetch(const void*), class Copy>
 void CopyPrefetching(Address& packed, Address packed_end, const Blocks& blocks, const Copy& copy) {
   constexpr Count kStride = 512;
-  const Count each = blocks.count == 1 || blocks.size > kStride ? 1 : kStride / blocks.size;
+  const bool prefetches = !kChecked && blocks.count > 1 && blocks.size <= kStride / 2;
+  const Count each = prefetches ? kStride / blocks.size : blocks.count;
   for (Count done = 0; done < blocks.count; done += each) {
     const Blocks some{blocks.At(done), std::min(each, blocks.count - done), blocks.stride,
                       blocks.size};
     const Blocks twin{packed, some.count, some.size, some.size};
     packed = twin.At(some.count);
-    if (!kChecked && some.count > 1) {
+    if (prefetches) {
       const Address end = std::min(packed + kStride, packed_end);
       for (Address line = twin.address + kStride; line < end; line += kCacheLine)
         kPrefetch(PointerTo(line));

@@ -7,6 +7,81 @@ namespace {
 
 static_assert(sizeof(long) == 8 && sizeof(wchar_t) == 4, "Limpid needs 64-bit Linux");
 
+struct Basic {
+  MPI_Datatype handle;
+  const char* name;
+  Count size;
+  Count alignment;
+  Primitive primitive;
+};
+
+#define LIMPID_BASIC(handle, c_type, primitive) \
+  {handle, #handle, sizeof(c_type), alignof(c_type), Primitive::primitive}
+
+const Basic kBasics[] = {
+    LIMPID_BASIC(MPI_AINT, MPI_Aint, kInt64),
+    LIMPID_BASIC(MPI_COUNT, MPI_Count, kInt64),
+    LIMPID_BASIC(MPI_OFFSET, MPI_Offset, kInt64),
+    LIMPID_BASIC(MPI_PACKED, char, kOpaque),
+    LIMPID_BASIC(MPI_BYTE, char, kByte),
+    LIMPID_BASIC(MPI_CHAR, char, kInt8),
+    LIMPID_BASIC(MPI_SIGNED_CHAR, char, kInt8),
+    LIMPID_BASIC(MPI_UNSIGNED_CHAR, char, kUint8),
+    LIMPID_BASIC(MPI_WCHAR, wchar_t, kInt32),
+    LIMPID_BASIC(MPI_SHORT, short, kInt16),
+    LIMPID_BASIC(MPI_INT, int, kInt32),
+    LIMPID_BASIC(MPI_LONG, long, kInt64),
+    LIMPID_BASIC(MPI_LONG_LONG_INT, long long, kInt64),
+    LIMPID_BASIC(MPI_UNSIGNED_SHORT, short, kUint16),
+    LIMPID_BASIC(MPI_UNSIGNED, int, kUint32),
+    LIMPID_BASIC(MPI_UNSIGNED_LONG, long, kUint64),
+    LIMPID_BASIC(MPI_UNSIGNED_LONG_LONG, long long, kUint64),
+    LIMPID_BASIC(MPI_INT8_T, int8_t, kInt8),
+    LIMPID_BASIC(MPI_INT16_T, int16_t, kInt16),
+    LIMPID_BASIC(MPI_INT32_T, int32_t, kInt32),
+    LIMPID_BASIC(MPI_INT64_T, int64_t, kInt64),
+    LIMPID_BASIC(MPI_UINT8_T, uint8_t, kUint8),
+    LIMPID_BASIC(MPI_UINT16_T, uint16_t, kUint16),
+    LIMPID_BASIC(MPI_UINT32_T, uint32_t, kUint32),
+    LIMPID_BASIC(MPI_UINT64_T, uint64_t, kUint64),
+    LIMPID_BASIC(MPI_FLOAT, float, kFloat),
+    LIMPID_BASIC(MPI_DOUBLE, double, kDouble),
+    LIMPID_BASIC(MPI_LONG_DOUBLE, long double, kLongDouble),
+    LIMPID_BASIC(MPI_C_BOOL, bool, kLogical8),
+    LIMPID_BASIC(MPI_CXX_BOOL, bool, kLogical8),
+    LIMPID_BASIC(MPI_C_COMPLEX, float[2], kFloatComplex),
+    LIMPID_BASIC(MPI_C_DOUBLE_COMPLEX, double[2], kDoubleComplex),
+    LIMPID_BASIC(MPI_C_LONG_DOUBLE_COMPLEX, long double[2], kLongDoubleComplex),
+    LIMPID_BASIC(MPI_CXX_FLOAT_COMPLEX, float[2], kFloatComplex),
+    LIMPID_BASIC(MPI_CXX_DOUBLE_COMPLEX, double[2], kDoubleComplex),
+    LIMPID_BASIC(MPI_CXX_LONG_DOUBLE_COMPLEX, long double[2], kLongDoubleComplex),
+    LIMPID_BASIC(MPI_CHARACTER, char, kOpaque),
+    LIMPID_BASIC(MPI_LOGICAL, int, kLogical32),
+    LIMPID_BASIC(MPI_INTEGER, int, kInt32),
+    LIMPID_BASIC(MPI_REAL, float, kFloat),
+    LIMPID_BASIC(MPI_DOUBLE_PRECISION, double, kDouble),
+    LIMPID_BASIC(MPI_COMPLEX, float[2], kFloatComplex),
+    LIMPID_BASIC(MPI_DOUBLE_COMPLEX, double[2], kDoubleComplex),
+    LIMPID_BASIC(MPI_LOGICAL1, int8_t, kLogical8),
+    LIMPID_BASIC(MPI_LOGICAL2, int16_t, kLogical16),
+    LIMPID_BASIC(MPI_LOGICAL4, int32_t, kLogical32),
+    LIMPID_BASIC(MPI_LOGICAL8, int64_t, kLogical64),
+    LIMPID_BASIC(MPI_LOGICAL16, __int128, kLogical128),
+    LIMPID_BASIC(MPI_INTEGER1, int8_t, kInt8),
+    LIMPID_BASIC(MPI_INTEGER2, int16_t, kInt16),
+    LIMPID_BASIC(MPI_INTEGER4, int32_t, kInt32),
+    LIMPID_BASIC(MPI_INTEGER8, int64_t, kInt64),
+    LIMPID_BASIC(MPI_INTEGER16, __int128, kInt128),
+    LIMPID_BASIC(MPI_REAL2, int16_t, kOpaque),
+    LIMPID_BASIC(MPI_REAL4, float, kFloat),
+    LIMPID_BASIC(MPI_REAL8, double, kDouble),
+    LIMPID_BASIC(MPI_REAL16, __int128, kQuad),
+    LIMPID_BASIC(MPI_COMPLEX4, int16_t[2], kOpaque),
+    LIMPID_BASIC(MPI_COMPLEX8, float[2], kFloatComplex),
+    LIMPID_BASIC(MPI_COMPLEX16, double[2], kDoubleComplex),
+    LIMPID_BASIC(MPI_COMPLEX32, __int128[2], kQuadComplex),
+};
+
 std::vector<Datatype*> parameterized_types;
 
 void Define(MPI_Datatype handle, const char* name, TypeMap map, Primitive primitive) {
@@ -16,8 +91,8 @@ void Define(MPI_Datatype handle, const char* name, TypeMap map, Primitive primit
   Predefine(handle, *type);
 }
 
-void DefineBasic(MPI_Datatype handle, const char* name, Count size, Count alignment,
-                 Primitive primitive) {
+void DefineBasic(const Basic& basic) {
+  const auto& [handle, name, size, alignment, primitive] = basic;
   auto layout = std::make_shared<Layout>();
   layout->AppendBytes(0, 1, 0, size);
   TypeMap map;
@@ -45,73 +120,11 @@ void DefinePair(MPI_Datatype handle, const char* name, MPI_Datatype value_type,
 
 }  // namespace
 
-#define LIMPID_BASIC(handle, c_type, primitive) \
-  DefineBasic(handle, #handle, sizeof(c_type), alignof(c_type), Primitive::primitive)
 #define LIMPID_PAIR(handle, value, index, primitive) \
   DefinePair(handle, #handle, value, index, Primitive::primitive)
 
 void CreatePredefinedDatatypes() {
-  LIMPID_BASIC(MPI_AINT, MPI_Aint, kInt64);
-  LIMPID_BASIC(MPI_COUNT, MPI_Count, kInt64);
-  LIMPID_BASIC(MPI_OFFSET, MPI_Offset, kInt64);
-  LIMPID_BASIC(MPI_PACKED, char, kOpaque);
-  LIMPID_BASIC(MPI_BYTE, char, kByte);
-  LIMPID_BASIC(MPI_CHAR, char, kInt8);
-  LIMPID_BASIC(MPI_SIGNED_CHAR, char, kInt8);
-  LIMPID_BASIC(MPI_UNSIGNED_CHAR, char, kUint8);
-  LIMPID_BASIC(MPI_WCHAR, wchar_t, kInt32);
-  LIMPID_BASIC(MPI_SHORT, short, kInt16);
-  LIMPID_BASIC(MPI_INT, int, kInt32);
-  LIMPID_BASIC(MPI_LONG, long, kInt64);
-  LIMPID_BASIC(MPI_LONG_LONG_INT, long long, kInt64);
-  LIMPID_BASIC(MPI_UNSIGNED_SHORT, short, kUint16);
-  LIMPID_BASIC(MPI_UNSIGNED, int, kUint32);
-  LIMPID_BASIC(MPI_UNSIGNED_LONG, long, kUint64);
-  LIMPID_BASIC(MPI_UNSIGNED_LONG_LONG, long long, kUint64);
-  LIMPID_BASIC(MPI_INT8_T, int8_t, kInt8);
-  LIMPID_BASIC(MPI_INT16_T, int16_t, kInt16);
-  LIMPID_BASIC(MPI_INT32_T, int32_t, kInt32);
-  LIMPID_BASIC(MPI_INT64_T, int64_t, kInt64);
-  LIMPID_BASIC(MPI_UINT8_T, uint8_t, kUint8);
-  LIMPID_BASIC(MPI_UINT16_T, uint16_t, kUint16);
-  LIMPID_BASIC(MPI_UINT32_T, uint32_t, kUint32);
-  LIMPID_BASIC(MPI_UINT64_T, uint64_t, kUint64);
-  LIMPID_BASIC(MPI_FLOAT, float, kFloat);
-  LIMPID_BASIC(MPI_DOUBLE, double, kDouble);
-  LIMPID_BASIC(MPI_LONG_DOUBLE, long double, kLongDouble);
-  LIMPID_BASIC(MPI_C_BOOL, bool, kLogical8);
-  LIMPID_BASIC(MPI_CXX_BOOL, bool, kLogical8);
-  LIMPID_BASIC(MPI_C_COMPLEX, float[2], kFloatComplex);
-  LIMPID_BASIC(MPI_C_DOUBLE_COMPLEX, double[2], kDoubleComplex);
-  LIMPID_BASIC(MPI_C_LONG_DOUBLE_COMPLEX, long double[2], kLongDoubleComplex);
-  LIMPID_BASIC(MPI_CXX_FLOAT_COMPLEX, float[2], kFloatComplex);
-  LIMPID_BASIC(MPI_CXX_DOUBLE_COMPLEX, double[2], kDoubleComplex);
-  LIMPID_BASIC(MPI_CXX_LONG_DOUBLE_COMPLEX, long double[2], kLongDoubleComplex);
-  LIMPID_BASIC(MPI_CHARACTER, char, kOpaque);
-  LIMPID_BASIC(MPI_LOGICAL, int, kLogical32);
-  LIMPID_BASIC(MPI_INTEGER, int, kInt32);
-  LIMPID_BASIC(MPI_REAL, float, kFloat);
-  LIMPID_BASIC(MPI_DOUBLE_PRECISION, double, kDouble);
-  LIMPID_BASIC(MPI_COMPLEX, float[2], kFloatComplex);
-  LIMPID_BASIC(MPI_DOUBLE_COMPLEX, double[2], kDoubleComplex);
-  LIMPID_BASIC(MPI_LOGICAL1, int8_t, kLogical8);
-  LIMPID_BASIC(MPI_LOGICAL2, int16_t, kLogical16);
-  LIMPID_BASIC(MPI_LOGICAL4, int32_t, kLogical32);
-  LIMPID_BASIC(MPI_LOGICAL8, int64_t, kLogical64);
-  LIMPID_BASIC(MPI_LOGICAL16, __int128, kLogical128);
-  LIMPID_BASIC(MPI_INTEGER1, int8_t, kInt8);
-  LIMPID_BASIC(MPI_INTEGER2, int16_t, kInt16);
-  LIMPID_BASIC(MPI_INTEGER4, int32_t, kInt32);
-  LIMPID_BASIC(MPI_INTEGER8, int64_t, kInt64);
-  LIMPID_BASIC(MPI_INTEGER16, __int128, kInt128);
-  LIMPID_BASIC(MPI_REAL2, int16_t, kOpaque);
-  LIMPID_BASIC(MPI_REAL4, float, kFloat);
-  LIMPID_BASIC(MPI_REAL8, double, kDouble);
-  LIMPID_BASIC(MPI_REAL16, __int128, kQuad);
-  LIMPID_BASIC(MPI_COMPLEX4, int16_t[2], kOpaque);
-  LIMPID_BASIC(MPI_COMPLEX8, float[2], kFloatComplex);
-  LIMPID_BASIC(MPI_COMPLEX16, double[2], kDoubleComplex);
-  LIMPID_BASIC(MPI_COMPLEX32, __int128[2], kQuadComplex);
+  for (const Basic& basic : kBasics) DefineBasic(basic);
 
   LIMPID_PAIR(MPI_FLOAT_INT, MPI_FLOAT, MPI_INT, kFloatInt);
   LIMPID_PAIR(MPI_DOUBLE_INT, MPI_DOUBLE, MPI_INT, kDoubleInt);

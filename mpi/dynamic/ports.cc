@@ -31,7 +31,7 @@ struct PortName {
 }  // namespace
 
 Ports::Ports() {
-  if constexpr (kChecked) btl::Recorder::Name(kPortTag, "dynamic.port");
+  if constexpr (kChecked) btl::Recorder::Name({{kPortTag, "dynamic.port"}});
   runtime().network.Listen(kPortTag, this);
 }
 

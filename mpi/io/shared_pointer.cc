@@ -23,8 +23,7 @@ class SharedPointer::Keeper final : public Service, btl::Listener {
  public:
   Keeper() {
     if constexpr (kChecked) {
-      btl::Recorder::Name(kQuestionTag, "io.question");
-      btl::Recorder::Name(kAnswerTag, "io.answer");
+      btl::Recorder::Name({{kQuestionTag, "io.question"}, {kAnswerTag, "io.answer"}});
     }
     for (const btl::Tag tag : {kQuestionTag, kAnswerTag}) runtime().network.Listen(tag, this);
   }

@@ -20,7 +20,8 @@ class PlainReceive final : public TransferRequest {
     --spares_;
     request.Adopt(comm, buffer.type());
     pml::Receive& transfer = request.operation_.transfer;
-    transfer.buffer = buffer;
+    // A copy of the whole would load wider than the caller has just stored, and stall.
+    transfer.buffer = {buffer.address(), buffer.count(), buffer.type()};
     runtime().receiver.Start(transfer, comm.Incoming(source, tag));
     return HandleCast<MPI_Request>(handle);
   }
@@ -42,7 +43,7 @@ class PlainReceive final : public TransferRequest {
 
   [[gnu::noinline]] static void AddSpare() { (new PlainReceive)->Dispose(); }
 
-  void Dispose() override {
+  [[gnu::hot]] void Dispose() override {
     constexpr int kMostSpares = 1024;
     if (spares_ == kMostSpares || !IsDone()) {
       delete this;

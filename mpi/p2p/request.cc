@@ -16,7 +16,7 @@ class FinishedRequest final : public Request {
 
 }  // namespace
 
-constinit HandleTable Request::handles({"request", "MPI_REQUEST_NULL", 384, MPI_ERR_REQUEST});
+constinit HandleTable Request::handles({"request", "MPI_REQUEST_NULL", kNull, MPI_ERR_REQUEST});
 
 void Request::Refuse(std::string_view complaint) const {
   throw Error(MPI_ERR_REQUEST, Cat("argument request ", complaint), scope());

@@ -54,8 +54,9 @@ class Request : public Object {
   [[noreturn]] void Refuse(std::string_view complaint) const;
 
  private:
-  // The ABI leaves the values after MPI_REQUEST_NULL, 384, unused.
-  static constexpr uintptr_t kFinished = 511;
+  static constexpr uint32_t kNull = 384;
+  // The last of the values that the ABI sets aside for predefined requests, and does not use.
+  static constexpr uintptr_t kFinished = kNull + 127;
 
   [[gnu::cold]] static void DefineFinished();
 

@@ -44,14 +44,14 @@ void Decode(btl::Tag tag, btl::Reader& reader, Headers& headers) {
 }  // namespace
 
 void NameFragments() {
-  for (const auto& [tag, kind] : {std::pair{wire::kEager, "pml.eager"},
-                                  {wire::kOffer, "pml.offer"},
-                                  {wire::kClearToSend, "pml.clear"},
-                                  {wire::kData, "pml.data"},
-                                  {wire::kDone, "pml.done"},
-                                  {wire::kCancel, "pml.cancel"},
-                                  {wire::kThrottle, "pml.throttle"}})
-    btl::Recorder::Name(tag, kind, Decode);
+  btl::Recorder::Name({{wire::kEager, "pml.eager"},
+                       {wire::kOffer, "pml.offer"},
+                       {wire::kClearToSend, "pml.clear"},
+                       {wire::kData, "pml.data"},
+                       {wire::kDone, "pml.done"},
+                       {wire::kCancel, "pml.cancel"},
+                       {wire::kThrottle, "pml.throttle"}},
+                      Decode);
 }
 
 }  // namespace limpid::mpi::pml

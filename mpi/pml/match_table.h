@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <memory>
 #include <utility>
 
@@ -51,7 +52,10 @@ class MatchTable {
  private:
   List<Entry>& BucketFor(const Envelope& key) const {
     constexpr uint64_t kMixer = 0x9E3779B97F4A7C15;
-    return buckets_[((key.context + key.source_and_tag() * kContextsEach) * kMixer) >> shift_];
+    // Consecutive values spread best from the lowest bits, and tags vary most.
+    const uint64_t source = uint64_t{static_cast<uint32_t>(key.source)} << 24;
+    const uint64_t tag = static_cast<uint32_t>(key.tag);
+    return buckets_[((std::rotl(key.context, 44) + source + tag) * kMixer) >> shift_];
   }
 
   [[gnu::noinline]] void Grow() {

@@ -39,11 +39,11 @@ Receive* Matcher::TakeAmongWildcards(Envelope envelope) {
   return earliest;
 }
 
-void Matcher::Index(Message& message, size_t kind) {
+[[gnu::hot]] void Matcher::Index(Message& message, size_t kind) {
   unexpected_.Insert(message.entries[kind], message, PatternMatching(message.offer.envelope, kind));
 }
 
-void Matcher::Keep(const Offer& offer) {
+[[gnu::hot]] void Matcher::Keep(const Offer& offer) {
   auto* message = new Message(offer);
   arrivals_.PushBack(message->arrival);
   for (size_t kind = 0; kind < Message::kPatterns; ++kind) {
@@ -53,7 +53,7 @@ void Matcher::Keep(const Offer& offer) {
   unexpected_bytes_ += Cost(*message);
 }
 
-Message* Matcher::SearchMessages(Envelope pattern) {
+[[gnu::hot]] Message* Matcher::SearchMessages(Envelope pattern) {
   if (const size_t kind = KindOf(pattern); !std::exchange(is_indexed_[kind], true))
     arrivals_.ForEach([&](Message& message) { Index(message, kind); });
   return unexpected_.First(pattern);
@@ -89,7 +89,7 @@ std::vector<std::string> Matcher::DescribeQueues() const {
   return lines;
 }
 
-std::unique_ptr<Message> Matcher::Take(Message& message) {
+[[gnu::hot]] std::unique_ptr<Message> Matcher::Take(Message& message) {
   for (MatchEntry<Message>& entry : message.entries) {
     if (entry.link.is_linked()) unexpected_.Erase(entry);
   }

@@ -49,7 +49,9 @@ Receiver::Receiver(btl::Network& network, const Parameters& parameters)
   }
 }
 
-void Receiver::Start(Receive& receive, Message& message) { Accept(receive, Claim(message)->offer); }
+[[gnu::hot]] void Receiver::Start(Receive& receive, Message& message) {
+  Accept(receive, Claim(message)->offer);
+}
 
 void Receiver::Start(Receive& receive, std::unique_ptr<Message> message) {
   receive.done = receive.cancelled = false;
@@ -65,7 +67,7 @@ void Receiver::Cancel(Receive& receive) {
   receive.Finish();
 }
 
-std::unique_ptr<Message> Receiver::Claim(Message& message) {
+[[gnu::hot]] std::unique_ptr<Message> Receiver::Claim(Message& message) {
   std::unique_ptr<Message> claimed = matcher_.Take(message);
   if (!throttled_.empty() && matcher_.unexpected_bytes() <= unexpected_limit_ / 2) {
     for (const int peer : std::exchange(throttled_, {})) {
@@ -76,7 +78,8 @@ std::unique_ptr<Message> Receiver::Claim(Message& message) {
 }
 
 // A small message that is expected goes straight from the transport to its buffer.
-[[gnu::flatten]] void Receiver::OnFragment(int source, btl::Tag tag, ConstBytes fragment) {
+[[gnu::flatten, gnu::hot]] void Receiver::OnFragment(int source, btl::Tag tag,
+                                                     ConstBytes fragment) {
   if (!kChecked && tag == wire::kEager && witness == nullptr) [[likely]] {
     btl::Reader reader(fragment);
     const Envelope envelope = Completed(reader.Read<Envelope>(), source);
@@ -84,10 +87,12 @@ std::unique_ptr<Message> Receiver::Claim(Message& message) {
       NoteMatch(*receive, envelope, source, std::ssize(reader.rest()));
       receive->buffer.Unpack(0, reader.rest().first(receive->to_move));
       receive->Finish();
-      return;
+    } else {
+      Keep({source, envelope, std::ssize(reader.rest()), 0, 0, 0, reader.rest(), {}});
     }
+  } else {
+    OnAnyFragment(source, tag, fragment);
   }
-  OnAnyFragment(source, tag, fragment);
 }
 
 [[gnu::noinline]] void Receiver::OnAnyFragment(int source, btl::Tag tag, ConstBytes fragment) {
@@ -107,8 +112,12 @@ void Receiver::OnOffer(const Offer& offer) {
   if (witness != nullptr) witness->OnArrival(offer, receive != nullptr);
   if (receive != nullptr) {
     Accept(*receive, offer);
-    return;
+  } else {
+    Keep(offer);
   }
+}
+
+[[gnu::noinline, gnu::hot]] void Receiver::Keep(const Offer& offer) {
   matcher_.Keep(offer);
   if (matcher_.unexpected_bytes() > unexpected_limit_ && throttled_.insert(offer.peer).second) {
     network_.endpoint(offer.peer).Send(wire::kThrottle, uint32_t{1});
@@ -129,7 +138,7 @@ void Receiver::OnData(btl::Reader& reader) {
   }
 }
 
-void Receiver::Accept(Receive& receive, const Offer& offer) {
+[[gnu::hot]] void Receiver::Accept(Receive& receive, const Offer& offer) {
   NoteMatch(receive, offer.envelope, offer.peer, offer.size);
   receive.peer_label = offer.label;
   if (receive.to_move <= std::ssize(offer.payload)) {

@@ -58,6 +58,7 @@ class Receiver final : btl::Listener {
   void Start(Receive& receive, Message& message);
   void OnAnyFragment(int source, btl::Tag tag, ConstBytes fragment);
   void OnOffer(const Offer& offer);
+  void Keep(const Offer& offer);
   void OnData(btl::Reader& reader);
   void Accept(Receive& receive, const Offer& offer);
   bool TryStartReading(Receive& receive, const Offer& offer);

@@ -91,15 +91,23 @@ struct Offer {
 struct Message final : Pinned, Recycled<Message> {
   static constexpr size_t kPatterns = 4;
 
-  explicit Message(const Offer& first) : offer(first), storage(first.payload) {
-    offer.payload = storage.bytes();
+  // A payload up to this size needs no allocation. The debug build lets Valgrind see each.
+  static constexpr size_t kShort = kChecked ? 0 : 256;
+
+  explicit Message(const Offer& first) : offer(first) {
+    const size_t size = first.payload.size();
+    if (size > kShort) storage = ByteArray(size);
+    std::byte* const copy = size > kShort ? storage.data() : short_storage.data();
+    CopyBytes(copy, first.payload);
+    offer.payload = {copy, size};
   }
 
   Offer offer;
   ByteArray storage;
-  std::array<MatchEntry<Message>, kPatterns>
-      entries;  // One for each kind of pattern that matches it.
+  // One for each kind of pattern that matches it.
+  std::array<MatchEntry<Message>, kPatterns> entries;
   Link<Message> arrival{this};
+  std::array<std::byte, kShort> short_storage;
 };
 
 }  // namespace limpid::mpi::pml

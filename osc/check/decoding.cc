@@ -62,12 +62,12 @@ void Decode(btl::Tag tag, btl::Reader& reader, Headers& headers) {
 }  // namespace
 
 void NameFragments() {
-  for (const auto& [tag, kind] : {std::pair{wire::kRecords, "osc.records"},
-                                  {wire::kReply, "osc.reply"},
-                                  {wire::kRejected, "osc.rejected"},
-                                  {wire::kGranted, "osc.granted"},
-                                  {wire::kTargetClock, "osc.clock"}})
-    btl::Recorder::Name(tag, kind, Decode);
+  btl::Recorder::Name({{wire::kRecords, "osc.records"},
+                       {wire::kReply, "osc.reply"},
+                       {wire::kRejected, "osc.rejected"},
+                       {wire::kGranted, "osc.granted"},
+                       {wire::kTargetClock, "osc.clock"}},
+                      Decode);
 }
 
 void AddWindow(const wire::Header& header, Headers& headers) {

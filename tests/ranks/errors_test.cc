@@ -1,4 +1,5 @@
 #include <array>
+#include <stdexcept>
 #include <string>
 
 #include "tests/ranks/support.h"
@@ -78,6 +79,30 @@ TEST_F(BadArguments, Objects) {
   int position = 0;
   EXPECT_EQ(MPI_Pack(&value_, 1, MPI_INT, &other_, 3, &position, world_), MPI_ERR_TRUNCATE);
   EXPECT_EQ(MPI_Init(nullptr, nullptr), MPI_ERR_OTHER);
+}
+
+// The library has a C++ runtime of its own.
+TEST(Callbacks, AnExceptionReachesTheCaller) {
+  MPI_Op op = MPI_OP_NULL;
+  MPI_Op_create([](void*, void*, int*, MPI_Datatype*) { throw std::domain_error("mine"); }, 1, &op);
+  int in = 1;
+  int out = 2;
+  EXPECT_THROW(MPI_Reduce_local(&in, &out, 1, MPI_INT, op), std::domain_error);
+  EXPECT_EQ(std::uncaught_exceptions(), 0);
+  EXPECT_EQ(MPI_Reduce_local(&in, &out, 1, MPI_INT, MPI_SUM), MPI_SUCCESS);
+  EXPECT_EQ(out, 3);
+  MPI_Op_free(&op);
+}
+
+TEST_F(BadArguments, ABroadcastThatIsTooLongFailsOnlyItsReceiver) {
+  for (const int count : {2, 10'000}) {
+    Ints data = Numbers(count, Rank());
+    const bool is_short = Rank() == 1;  // A leaf of the tree.
+    int error_class = MPI_SUCCESS;
+    MPI_Error_class(MPI_Bcast(data.data(), is_short ? 1 : count, MPI_INT, 0, world_), &error_class);
+    EXPECT_EQ(error_class, is_short ? MPI_ERR_TRUNCATE : MPI_SUCCESS);
+    EXPECT_EQ(data.back(), Numbers(count, is_short ? 1 : 0).back());
+  }
 }
 
 TEST_F(BadArguments, Info) {

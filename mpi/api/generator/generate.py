@@ -114,9 +114,12 @@ def entry_points(includes: list[str], functions: list[Function]) -> str:
     exported = 'visibility("default")'
     for function in functions:
         for large in function.forms():
-            lines.append(f"__attribute__(({exported})) {c_prototype(function, large, 'P')} {{")
+            heat = ", hot" if "shortcut" in function.flags and not large else ""
+            lines.append(
+                f"__attribute__(({exported}{heat})) {c_prototype(function, large, 'P')} {{"
+            )
             lines += [f"  {line}" for line in _entry_body(function, large)]
-            alias = f'{exported}, weak, alias("P{c_name(function, large)}")'
+            alias = f'{exported}{heat}, weak, alias("P{c_name(function, large)}")'
             lines.append("}")
             # Front ends have MPI_ and PMPI_ names of their own, and reach these by a third.
             for prefix in ("", "limpid_"):
