@@ -12,14 +12,28 @@ SONAME = "libmpi_abi.so.1"
     linkshared = True,
     visibility = ["//visibility:public"],
     deps = [
+        "//bazel:private_runtime",
         "//mpi/api:entries" + suffix,
         "//mpi/api:exports.lds",
         "//osc:entries" + suffix,
     ],
 ) for build, suffix in [
     ("optimized", ""),
-    ("debug", "_debug"),
+    ("unpruned", "_debug"),
 ]]
+
+# Those who debug fragments want to see the inlined calls of their handlers.
+genrule(
+    name = "prune",
+    srcs = [
+        "//bazel:prune_debug_info.py",
+        "unpruned/" + SONAME,
+    ],
+    outs = ["debug/" + SONAME],
+    cmd = "python3 $(SRCS) $@ mpi/pml/ osc/frag/",
+    executable = True,
+    visibility = ["//visibility:public"],
+)
 
 # For other workspaces: link this, and run the program with the mpiexec of //:limpid.tar.gz.
 cc_library(

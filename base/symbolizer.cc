@@ -52,8 +52,16 @@ void FindLine(const SharedLibrary& dw, Dwfl_Module* module, SourceLocation& loca
 
 std::string SourceLocation::Brief() const {
   if (!file.empty()) return Cat(BaseName(file), ":", line);
-  return code.module.empty() ? "an unknown place"
-                             : Cat(BaseName(code.module), "+", Hex(code.offset));
+  return code.module.empty()
+             ? "an unknown place"
+             : Cat(BaseName(code.module), is_absolute ? " at " : "+", Hex(code.offset));
+}
+
+bool SourceLocation::IsSameAs(const SourceLocation& other) const {
+  if (!file.empty() || is_absolute == other.is_absolute) return Brief() == other.Brief();
+  constexpr uint64_t kLoadAlignment = 4096;
+  return BaseName(code.module) == BaseName(other.code.module) &&
+         (code.offset - other.code.offset) % kLoadAlignment == 0;
 }
 
 Symbolizer::Symbolizer() : dw_("libdw.so.1") {}

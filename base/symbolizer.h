@@ -11,13 +11,15 @@ struct Dwfl;
 namespace limpid {
 
 struct SourceLocation {
-  // "halo.c:26" or, without debug information, "app+0x11c9".
+  // "halo.c:26" or, without debug information, "app+0x11c9" or "app at 0x1091c9".
   std::string Brief() const;
+  bool IsSameAs(const SourceLocation& other) const;
 
   std::string function;
   std::string file;  // Empty without debug information.
   int line = 0;
   CodeAddress code;
+  bool is_absolute = false;  // Valgrind gives an address, not an offset in the module.
 };
 
 // Reads modules with libdw, if that is installed.

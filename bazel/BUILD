@@ -1,4 +1,22 @@
+load(":defs.bzl", "TOOL_COPTS")
+
 package(default_visibility = ["//visibility:public"])
+
+exports_files(["prune_debug_info.py"])
+
+# For a shared library with a version script: its own copy of the little C++ runtime that it uses.
+# A C program then loads neither libstdc++ nor libm, both of which Valgrind is slow to read.
+cc_library(
+    name = "private_runtime",
+    srcs = ["private_runtime.cc"],
+    copts = TOOL_COPTS,
+    linkopts = [
+        "-l:libstdc++.a",
+        "-Wl,--as-needed",
+    ],
+    linkstatic = True,
+    alwayslink = True,
+)
 
 # System libraries: their headers are on the compiler's own search path.
 cc_library(

@@ -9,7 +9,7 @@ _LIBRARY = COPTS + ["-fvisibility=hidden", "-fvisibility-inlines-hidden", "-ffp-
 
 # Valgrind reads all debug information at start-up, so the debug build has only line tables. Past
 # -O1 the compiler branches on padding in ways that Memcheck reports.
-_DEBUG = ["-O1", "-g1"]
+_DEBUG = ["-O1", "-g1", "-gno-column-info"]
 
 # For debug code that runs once or seldom. Valgrind reads a record of each inlined call, and
 # translates each copy anew; but a call that is not inlined costs it dearly every time.
@@ -21,7 +21,8 @@ SELDOM_RUN = select({
 # For generated code, whose lines nobody reads.
 NO_LINES = ["-g0"]
 
-# Many Intel processors decode a jump slowly if it crosses a 32-byte boundary.
+# Loops are vectorized, but not neighbouring fields, whose wide loads wait for narrow stores. Many
+# Intel processors decode a jump slowly if it crosses a 32-byte boundary.
 _OPTIMIZED = ["-O2", "-fomit-frame-pointer", "-fno-plt", "-fno-tree-slp-vectorize"] + select({
     "//bazel:clang": [],
     "//conditions:default": ["-fvect-cost-model=cheap", "-Wa,-mbranches-within-32B-boundaries"],

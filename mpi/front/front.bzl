@@ -48,7 +48,7 @@ def front_end(name, abi, search_path, deps):
         search_path,
         ["-Wl,--version-script=$(location exports.lds)", "-Wl,-z,defs", "-Wl,--gc-sections"],
         copts = FRONT_COPTS,
-        deps = deps + ["exports.lds"],
+        deps = deps + ["exports.lds", "//bazel:private_runtime"],
     )
 
 def other_names(library, names):

@@ -61,6 +61,15 @@ class Text(unittest.TestCase):
         job = mpiexec("--memcheck", "--valgrind", "--show-leak-kinds=none", *command)
         self.assertEqual(job.returncode, 0)
 
+    def test_without_lines_a_report_names_functions_and_still_joins_its_steps(self):
+        for name, ranks, role in [
+            ("unset_after_bcast", 4, "sent"),
+            ("freed_receive_buffer", 2, "freed"),
+        ]:
+            program = compile_program(f"tests/checker/bugs/{name}.c", "-g0", "-I.")
+            report = mpiexec("--memcheck", "-n", ranks, program, "bug").stderr
+            self.assertRegex(report, rf"{role} +at Run \({name}(\+| at )0x\w+\) on rank")
+
     def test_helpful_lines(self):
         job = mpiexec("--memcheck", LOAD, env={"PATH": f"{PREFIX}/bin"})
         self.assertIn("--memcheck needs Valgrind", job.stderr)

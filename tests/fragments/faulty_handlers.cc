@@ -48,7 +48,7 @@ int Run(std::string_view fault) {
   Network network(job, parameters);
   Handler handler(network, fault);
   network.Listen(kTag, &handler);
-  Recorder::Name(kTag, "test.question");
+  Recorder::Name({{kTag, "test.question"}});
   const auto question = std::make_unique_for_overwrite<Question>();
   question->number = 7;
   if (fault != "unset") question->flags = 0;

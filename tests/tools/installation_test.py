@@ -45,12 +45,24 @@ class Libraries(unittest.TestCase):
             }
             self.assertEqual(public, expected)
 
-    def test_a_rank_loads_only_the_language_runtimes(self):
+    def test_a_rank_loads_only_the_c_runtime(self):
         for library in (OPTIMIZED, DEBUG):
             dynamic = run("readelf", "-d", library).stdout
             self.assertIn("soname: [libmpi_abi.so.1]", dynamic)
             needed = set(re.findall(r"Shared library: \[(lib[^.]+)", dynamic))
-            self.assertLessEqual(needed, {"libstdc++", "libm", "libgcc_s", "libc"})
+            self.assertEqual(needed, {"libgcc_s", "libc"})
+
+    def test_the_debug_library_has_all_lines_but_inlined_calls_only_for_fragments(self):
+        for function, file, inlined in [
+            ("limpid::api::Finalize()", "life_cycle.cc", False),
+            ("limpid::mpi::pml::Sender::Retry()", "sender.cc", True),
+        ]:
+            symbols = run("nm", "-C", DEBUG).stdout.splitlines()
+            (start,) = [int(line.split()[0], 16) for line in symbols if line.endswith(function)]
+            addresses = [hex(start + offset) for offset in range(200)]
+            frames = run("addr2line", "--inlines", "-e", DEBUG, *addresses).stdout.splitlines()
+            self.assertRegex(frames[0], rf"/{file}:[1-9]")
+            self.assertEqual(len(frames) > len(addresses), inlined)
 
 
 class Wrappers(unittest.TestCase):

@@ -36,7 +36,7 @@ void AddWhereFreed(const Entry& freed, int rank, Report& report) {
     const bool fits =
         (entry.kind == "buffer-freed" || entry.kind == "window-freed") &&
         entry.steps[0].ranks.contains(rank) &&
-        (entry.kind == "window-freed" || entry.steps[1].Place() == freed.steps[0].Place());
+        (entry.kind == "window-freed" || entry.steps[1].IsAtSamePlaceAs(freed.steps[0]));
     if (!fits || freed.steps.size() < 2 || freed.steps[1].role != "freed") continue;
     if (entry.steps.back().role != "freed") entry.steps.push_back(freed.steps[1]);
     entry.steps.back().ranks.insert(rank);

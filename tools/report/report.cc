@@ -29,6 +29,13 @@ std::string Identity(const Entry& entry) {
 
 }  // namespace
 
+std::string Entry::Step::Place() const {
+  if (frames.empty()) return "an unknown place";
+  const SourceLocation& frame = frames.front();
+  const bool names_function = frame.file.empty() && frame.function != "?";
+  return names_function ? Cat(frame.function, " (", frame.Brief(), ")") : frame.Brief();
+}
+
 Entry::Step Entry::Resolve(const Finding::Step& step, Symbolizer& symbolizer) {
   Step resolved{step.role, {step.site.rank}, step.site.call, step.detail, {}};
   if (!step.site.code.module.empty()) resolved.frames.push_back(symbolizer.Resolve(step.site.code));

@@ -14,8 +14,10 @@ namespace limpid::tools {
 // One bug, however many ranks have met it, and however often.
 struct Entry {
   struct Step {
-    std::string Place() const {
-      return frames.empty() ? "an unknown place" : frames.front().Brief();
+    // Without a line, it names the function, if that is known.
+    std::string Place() const;
+    bool IsAtSamePlaceAs(const Step& other) const {
+      return !frames.empty() && !other.frames.empty() && frames[0].IsSameAs(other.frames[0]);
     }
 
     std::string role;

@@ -42,7 +42,8 @@ Entry::Step ReadStack(const pugi::xml_node& stack, std::string role, int rank) {
                                ? std::string(file)
                                : Cat(directory, "/", file),
                            frame.child("line").text().as_int(),
-                           {frame.child_value("obj"), frame.child("ip").text().as_ullong()}});
+                           {frame.child_value("obj"), frame.child("ip").text().as_ullong()},
+                           true});
   }
   if (step.frames.empty()) step.call.clear();
   return step;
@@ -120,7 +121,7 @@ bool AddFromNotes(const Remark& remark, const Entry::Step& step, const std::vect
     if ((note.kind == kNoteGuarded && Has(remark.text, note.summary)) ||
         (note.kind == kNoteUpdated && is_update) ||
         (note.kind == kNoteReceived && is_origin && !is_update &&
-         note.steps[0].Place() == step.Place())) {
+         note.steps[0].IsAtSamePlaceAs(step))) {
       if (note.kind == kNoteReceived && !found) entry.steps.push_back(note.steps[0]);
       entry.steps.push_back(note.steps.back());
       found = true;
