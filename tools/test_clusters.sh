@@ -6,7 +6,8 @@ cd "$(dirname "$0")/.."
 source tools/packages.sh
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/limpid
 
-need_packages libgtest-dev iproute2 openssh-client openssh-server slurm-wlm munge libpmix2 \
+# Slurm opens libpmix.so, which only the development package has.
+need_packages libgtest-dev iproute2 openssh-client openssh-server slurm-wlm munge libpmix-dev \
   mpich libjemalloc2 tcsh qemu-system-x86 busybox-static cpio kmod ibverbs-providers
 
 # Installing Grid Engine would bring in a mail server.
