@@ -20,7 +20,7 @@ void Op::CreatePredefined() {
       LIMPID_OP(MPI_MINLOC, kMinLoc),   LIMPID_OP(MPI_MAXLOC, kMaxLoc),
       LIMPID_OP(MPI_REPLACE, kReplace), LIMPID_OP(MPI_NO_OP, kNoOp),
   };
-  for (const auto& [handle, name, code] : kOperations) Predefine(handle, *Make<Op>(code, name));
+  for (const auto& each : kOperations) Predefine(each.handle, *Make<Op>(each.code, each.name));
 }
 
 }  // namespace limpid::mpi

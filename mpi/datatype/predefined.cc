@@ -92,15 +92,14 @@ void Define(MPI_Datatype handle, const char* name, TypeMap map, Primitive primit
 }
 
 void DefineBasic(const Basic& basic) {
-  const auto& [handle, name, size, alignment, primitive] = basic;
   auto layout = std::make_shared<Layout>();
-  layout->AppendBytes(0, 1, 0, size);
+  layout->AppendBytes(0, 1, 0, basic.size);
   TypeMap map;
   map.layout = std::move(layout);
-  map.bounds = {0, size};
-  map.alignment = alignment;
+  map.bounds = {0, basic.size};
+  map.alignment = basic.alignment;
   map.element_count = 1;
-  Define(handle, name, std::move(map), primitive);
+  Define(basic.handle, basic.name, std::move(map), basic.primitive);
 }
 
 void DefineMarker(MPI_Datatype handle, const char* name, bool TypeMap::* bound) {
