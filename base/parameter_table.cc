@@ -14,7 +14,8 @@ constexpr std::array<ParameterSpec, kParameterCount> kSpecs = {{
     {Parameter::kEagerLimit, "btl_sm_eager_limit", Type::kSize, "8192", "", 0, 8192,
      "The largest message, in bytes, that is sent without waiting for its receive"},
     {Parameter::kRingSize, "btl_sm_ring_size", Type::kSize, "131072", "", 64 << 10, 16 << 20,
-     "Bytes of shared memory from each rank to each rank that it sends to"},
+     "Bytes of shared memory from each rank to each rank that it sends to; unless it is set, up to "
+     "1m on a host with few ranks"},
     {Parameter::kSingleCopy, "btl_sm_single_copy_mechanism", Type::kChoice, "cma", "cma,none", 0, 0,
      "Whether to use cross-memory attach where the kernel allows it"},
     {Parameter::kTcpExclude, "btl_tcp_if_exclude", Type::kText, "", "", 0, 0,

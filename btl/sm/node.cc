@@ -17,6 +17,20 @@
 #include "memchecker/shadow.h"
 
 namespace limpid::btl::sm {
+namespace {
+
+// A line is cheaper to write once it has left the reader's cache, so a long ring is faster. Few
+// ranks can afford that.
+size_t RingSize(const Parameters& parameters, int ranks) {
+  constexpr size_t kForAllPeers = 2 << 20;
+  constexpr size_t kLongest = 1 << 20;
+  size_t size = parameters.Size(Parameter::kRingSize);
+  if (!kChecked && parameters.IsDefault(Parameter::kRingSize) && ranks > 1)
+    size = std::clamp(kForAllPeers / (ranks - 1), size, kLongest);
+  return RoundUp(size, PageSize());
+}
+
+}  // namespace
 
 struct alignas(Node::Post) Node::Header {
   std::atomic<uint64_t> allocated;
@@ -29,7 +43,7 @@ Node::Node(Job& job, const Parameters& parameters)
       size_(static_cast<int>(job.ranks_on_this_host().size())),
       ranks_(job.ranks_on_this_host()),
       seats_(job.size(), -1),
-      ring_size_(RoundUp<size_t>(parameters.Size(Parameter::kRingSize), PageSize())),
+      ring_size_(RingSize(parameters, size_)),
       attach_(size_) {
   for (int seat = 0; seat < size_; ++seat) seats_[ranks_[seat]] = seat;
   OpenFile(job);
