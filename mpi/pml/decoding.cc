@@ -19,7 +19,8 @@ void Decode(btl::Tag tag, btl::Reader& reader, Headers& headers) {
     headers.AddField(name, static_cast<int64_t>(id));
   };
   if (tag == wire::kEager) AddEnvelope(reader.Read<Envelope>(), headers);
-  if (tag == wire::kData) add_id("receive", reader.Read<wire::Data>().receive_id);
+  if (tag == wire::kData) add_id("receive", reader.Read<wire::Data>().id);
+  if (tag == wire::kHead) add_id("send", reader.Read<wire::Data>().id);
   if (tag == wire::kCancel) add_id("send", reader.Read<uint32_t>());
   if (tag == wire::kThrottle) add_id("on", reader.Read<uint32_t>());
   if (tag == wire::kOffer) {
@@ -48,6 +49,7 @@ void NameFragments() {
                        {wire::kOffer, "pml.offer"},
                        {wire::kClearToSend, "pml.clear"},
                        {wire::kData, "pml.data"},
+                       {wire::kHead, "pml.head"},
                        {wire::kDone, "pml.done"},
                        {wire::kCancel, "pml.cancel"},
                        {wire::kThrottle, "pml.throttle"}},

@@ -44,18 +44,18 @@ void Answer(btl::Endpoint& endpoint, btl::Tag tag, const Header& header,
 
 Receiver::Receiver(btl::Network& network, const Parameters& parameters)
     : network_(network), unexpected_limit_(parameters.Size(Parameter::kUnexpectedLimit)) {
-  for (const btl::Tag tag : {wire::kEager, wire::kOffer, wire::kData, wire::kCancel}) {
+  for (const btl::Tag tag : {wire::kEager, wire::kOffer, wire::kHead, wire::kData, wire::kCancel}) {
     network.Listen(tag, this);
   }
 }
 
 [[gnu::hot]] void Receiver::Start(Receive& receive, Message& message) {
-  Accept(receive, Claim(message)->offer);
+  Accept(receive, Claim(message)->offer, false);
 }
 
 void Receiver::Start(Receive& receive, std::unique_ptr<Message> message) {
   receive.done = receive.cancelled = false;
-  Accept(receive, message->offer);
+  Accept(receive, message->offer, false);
 }
 
 void Receiver::Cancel(Receive& receive) {
@@ -98,8 +98,14 @@ void Receiver::Cancel(Receive& receive) {
 [[gnu::noinline]] void Receiver::OnAnyFragment(int source, btl::Tag tag, ConstBytes fragment) {
   btl::Reader reader(fragment);
   if (tag == wire::kData) {
-    OnData(reader);
+    const auto header = reader.Read<wire::Data>();
+    OnData(header.id, reader.rest());
+  } else if (tag == wire::kHead) {
+    reader.Read<wire::Data>();
+    const auto taker = head_takers_.find(source);
+    if (taker != head_takers_.end()) OnData(taker->second, reader.rest());
   } else if (tag != wire::kCancel) {
+    head_takers_.erase(source);
     OnOffer(ReadOffer(source, tag, reader));
   } else if (Message* message = matcher_.FindMessage(source, reader.Read<uint32_t>())) {
     Answer(network_.endpoint(source), wire::kDone, wire::Done{Claim(*message)->offer.send_id, 1},
@@ -111,7 +117,7 @@ void Receiver::OnOffer(const Offer& offer) {
   Receive* receive = matcher_.TakeReceive(offer.envelope);
   if (witness != nullptr) witness->OnArrival(offer, receive != nullptr);
   if (receive != nullptr) {
-    Accept(*receive, offer);
+    Accept(*receive, offer, true);
   } else {
     Keep(offer);
   }
@@ -124,9 +130,8 @@ void Receiver::OnOffer(const Offer& offer) {
   }
 }
 
-void Receiver::OnData(btl::Reader& reader) {
-  Receive* receive = streaming_.Find(reader.Read<wire::Data>().receive_id);
-  const ConstBytes data = reader.rest();
+void Receiver::OnData(uint64_t receive_id, ConstBytes data) {
+  Receive* receive = streaming_.Find(receive_id);
   if (receive == nullptr || std::ssize(data) > receive->to_move - receive->moved) {
     Fail("a peer sent data that no receive asked for");
   }
@@ -138,7 +143,7 @@ void Receiver::OnData(btl::Reader& reader) {
   }
 }
 
-[[gnu::hot]] void Receiver::Accept(Receive& receive, const Offer& offer) {
+[[gnu::hot]] void Receiver::Accept(Receive& receive, const Offer& offer, bool was_expected) {
   NoteMatch(receive, offer.envelope, offer.peer, offer.size);
   receive.peer_label = offer.label;
   if (receive.to_move <= std::ssize(offer.payload)) {
@@ -148,8 +153,11 @@ void Receiver::OnData(btl::Reader& reader) {
   } else if (!TryCopyFromSender(receive, offer)) {
     receive.moved = 0;
     receive.id = streaming_.Insert(&receive);
+    const bool takes_head = was_expected && !receive.is_truncated();
+    if (takes_head) head_takers_[offer.peer] = receive.id;
     Answer(network_.endpoint(offer.peer), wire::kClearToSend,
-           wire::ClearToSend{offer.send_id, receive.id, receive.to_move}, receive.label);
+           wire::ClearToSend{offer.send_id, receive.id, receive.to_move, takes_head ? 1U : 0U},
+           receive.label);
     return;
   }
   if (offer.send_id != 0) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <set>
 
@@ -59,8 +60,8 @@ class Receiver final : btl::Listener {
   void OnAnyFragment(int source, btl::Tag tag, ConstBytes fragment);
   void OnOffer(const Offer& offer);
   void Keep(const Offer& offer);
-  void OnData(btl::Reader& reader);
-  void Accept(Receive& receive, const Offer& offer);
+  void OnData(uint64_t receive_id, ConstBytes data);
+  void Accept(Receive& receive, const Offer& offer, bool was_expected);
   bool TryStartReading(Receive& receive, const Offer& offer);
   bool TryCopyFromSender(const Receive& receive, const Offer& offer);
 
@@ -68,6 +69,7 @@ class Receiver final : btl::Listener {
   const size_t unexpected_limit_;
   Matcher matcher_;
   SlotTable<Receive> streaming_;
+  std::map<int, uint32_t> head_takers_;  // For a peer, the receive of its latest offer.
   std::set<int> throttled_;
   int64_t rdma_messages_ = 0;
 };

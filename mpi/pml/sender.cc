@@ -88,18 +88,27 @@ bool Sender::TransmitOffer(Send& send) {
       });
 }
 
-bool Sender::TransmitData(Send& send) {
+// As much as the transport takes now, since it must come before any other offer.
+void Sender::TransmitHead(Send& send) {
+  const Peer& peer = StateOf(send.peer);
+  const bool is_useful = !network_.IsNear(send.peer) && !send.pinned && peer.takes_heads &&
+                         !peer.throttled && send.data.size() > eager_limit_;
+  send.moved = 0;
+  send.to_move = is_useful ? std::min<Count>(send.data.size(), wire::kMaxHead) : 0;
+  while (send.moved < send.to_move && TransmitData(send, wire::kHead, {send.id})) {
+  }
+}
+
+bool Sender::TransmitData(Send& send, btl::Tag tag, wire::Data header) {
   const size_t size = std::min(PieceOf(wire::kMaxPayload), send.to_move - send.moved);
-  const wire::Data header{send.receive_id};
   btl::Endpoint& endpoint = network_.endpoint(send.peer);
   if (send.data.is_contiguous()) {
     const ConstBytes rest = send.data.Span().first(send.to_move).subspan(send.moved);
-    const size_t sent =
-        endpoint.TrySendPieces(wire::kData, BytesOf(header), rest, wire::kMaxPayload);
+    const size_t sent = endpoint.TrySendPieces(tag, BytesOf(header), rest, wire::kMaxPayload);
     send.moved += static_cast<Count>(sent);
     if (sent != 0) return true;
   }
-  return endpoint.TrySend(wire::kData, sizeof header + size, [&](std::byte* to) {
+  return endpoint.TrySend(tag, sizeof header + size, [&](std::byte* to) {
     send.data.Pack(send.moved, {btl::WriteHeader(to, header), size});
     send.moved += static_cast<Count>(size);
   });
@@ -117,10 +126,11 @@ int Sender::Advance(Peer& peer) {
   for (; !peer.waiting.empty(); ++sent) {
     Send& send = *peer.waiting.front();
     if (send.receive_id != 0) {
-      if (!TransmitData(send)) break;
+      if (!TransmitData(send, wire::kData, {send.receive_id})) break;
       if (send.moved == send.to_move) Finish(send);
     } else if (send.synchronous || peer.throttled || send.data.size() > eager_limit_) {
       if (!TransmitOffer(send)) break;
+      TransmitHead(send);
       send.link.Unlink();
     } else {
       if (!TransmitEager(peer, send.envelope, send.data, send.label)) break;
@@ -168,9 +178,14 @@ void Sender::OnFragment(int source, btl::Tag tag, ConstBytes fragment) {
     }
     send.peer_label.Read(reader);
     send.receive_id = clear.receive_id;
-    send.moved = 0;
+    StateOf(source).takes_heads = clear.takes_head != 0;
+    if (clear.takes_head == 0) send.moved = 0;
     send.to_move = clear.size;
-    Enqueue(send);
+    if (send.moved < send.to_move) {
+      Enqueue(send);
+    } else {
+      Finish(send);
+    }
   }
 }
 

@@ -39,6 +39,7 @@ class Sender final : btl::Listener {
     btl::Endpoint& endpoint;
     List<Send> waiting;  // For room in the transport, in order.
     bool throttled = false;
+    bool takes_heads = true;  // As it said of the last message.
     Link<Peer> link{this};
   };
 
@@ -58,7 +59,8 @@ class Sender final : btl::Listener {
   }
   bool TryToPin(Send& send);
   bool TransmitOffer(Send& send);
-  bool TransmitData(Send& send);
+  void TransmitHead(Send& send);
+  bool TransmitData(Send& send, btl::Tag tag, wire::Data header);
   int Advance(Peer& peer);
   void Enqueue(Send& send);
   void Finish(Send& send);

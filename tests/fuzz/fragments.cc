@@ -115,10 +115,10 @@ std::vector<std::string> Examples() {
   examples.insert(
       examples.end(),
       {Fragment(kEager, envelope, label, "data") + Fragment(kThrottle, uint32_t{1}),
-       Fragment(kOffer, Offer{envelope, 8, 0, 3, 0}, label) +
-           Fragment(kData, Data{FirstId()}, "12345678"),
+       Fragment(kOffer, Offer{envelope, 8, 0, 3, 0}, label) + Fragment(kHead, Data{3}, "1234") +
+           Fragment(kData, Data{FirstId()}, "5678"),
        Fragment(kOffer, Offer{{0, 0, 9}, 8, 0, 3, 0}, label) + Fragment(kCancel, uint32_t{3}),
-       Fragment(kClearToSend, ClearToSend{FirstId(), 1, 100}, label),
+       Fragment(kClearToSend, ClearToSend{FirstId(), 1, 100, 1}, label),
        Fragment(kDone, Done{FirstId(), 0}, label)});
   // The checker's, a shared file pointer's and a port's.
   for (const btl::Tag tag : {16, 17, 20, 21})

@@ -166,6 +166,36 @@ TEST_F(PointToPoint, LongMessagesOfOddSizesGoToAndFro) {
   }
 }
 
+// Between hosts, the receiver takes or drops the data that follows an offer.
+TEST_F(PointToPoint, LongMessagesArriveWhetherOrNotExpected) {
+  const ErrorsReturn errors_return;
+  enum Receiver : uint8_t { kEarly, kLate, kShort };
+  int seed = 0;
+  for (const int count : {2049, 16'384, 16'385, 40'000}) {
+    for (const Receiver kind : {kEarly, kEarly, kLate, kLate, kEarly, kShort, kEarly}) {
+      const Ints sent = Numbers(count, ++seed);
+      Ints received(kind == kShort ? count / 2 : count);
+      MPI_Request send = MPI_REQUEST_NULL;
+      MPI_Request receive = MPI_REQUEST_NULL;
+      const auto post = [&] {
+        MPI_Irecv(received.data(), static_cast<int>(received.size()), MPI_INT, Previous(), 0,
+                  MPI_COMM_WORLD, &receive);
+      };
+      if (kind != kLate) post();
+      MPI_Barrier(MPI_COMM_WORLD);
+      MPI_Isend(sent.data(), count, MPI_INT, Next(), 0, MPI_COMM_WORLD, &send);
+      if (kind == kLate) {
+        MPI_Probe(Previous(), 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        post();
+      }
+      EXPECT_EQ(MPI_Wait(&receive, MPI_STATUS_IGNORE),
+                kind == kShort ? MPI_ERR_TRUNCATE : MPI_SUCCESS);
+      MPI_Wait(&send, MPI_STATUS_IGNORE);
+      EXPECT_EQ(received, Ints(sent.begin(), sent.begin() + std::ssize(received)));
+    }
+  }
+}
+
 TEST_F(PointToPoint, StridedOnEitherSide) {
   for (const int count : {3, 30'000}) {
     const Committed every_second(Strided(count, 2));
