@@ -24,7 +24,7 @@ inline constexpr btl::Tag kThrottle = 7;  // A uint32_t: whether to send only of
 inline constexpr btl::Tag kHead = 12;     // Like kData, but the id is that of the send.
 
 inline constexpr size_t kMaxPayload = 8192;
-inline constexpr size_t kMaxHead = 8 * kMaxPayload;
+inline constexpr size_t kMaxHead = 4 * kMaxPayload;
 
 struct Offer {
   Envelope envelope;

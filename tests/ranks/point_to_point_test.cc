@@ -171,7 +171,7 @@ TEST_F(PointToPoint, LongMessagesArriveWhetherOrNotExpected) {
   const ErrorsReturn errors_return;
   enum Receiver : uint8_t { kEarly, kLate, kShort };
   int seed = 0;
-  for (const int count : {2049, 16'384, 16'385, 40'000}) {
+  for (const int count : {2049, 8192, 8193, 40'000}) {
     for (const Receiver kind : {kEarly, kEarly, kLate, kLate, kEarly, kShort, kEarly}) {
       const Ints sent = Numbers(count, ++seed);
       Ints received(kind == kShort ? count / 2 : count);
