@@ -18,7 +18,7 @@ struct Share {
   Direction direction;
 };
 
-bool CopyAlone(const Node& node, int peer, const Share& share) {
+bool Copy(const Node& node, int peer, const Share& share) {
   CrossMemoryCopy copy(node.post(peer).card.process, share.direction);
   copy.Add(BytesAt(share.local, share.size), share.remote);
   return copy.Finish();
@@ -27,7 +27,7 @@ bool CopyAlone(const Node& node, int peer, const Share& share) {
 bool CopyShare(Node& node, int asker, std::byte* note) {
   Share share{};
   std::memcpy(&share, note, sizeof share);
-  return node.CanAttach(asker) && CopyAlone(node, asker, share);
+  return node.CanAttach(asker) && Copy(node, asker, share);
 }
 
 constinit std::array<Errand::Handler, 2> handlers{CopyShare, nullptr};
@@ -78,14 +78,18 @@ bool Errand::Take(Node& node, Desk& own) {
   return true;
 }
 
+bool CopyAlone(Node& node, int peer, Direction direction, Bytes local, Address remote) {
+  return Copy(node, peer, {AddressOf(local.data()), remote, local.size(), direction});
+}
+
 bool CopyTogether(Node& node, int peer, Direction direction, Bytes local, Address remote) {
   constexpr size_t kSmallestShared = 32 << 10;
   const auto part = [&](size_t offset, size_t size) {
     return Share{AddressOf(local.data()) + offset, remote + offset, size, direction};
   };
-  if (local.size() < kSmallestShared) return CopyAlone(node, peer, part(0, local.size()));
+  if (local.size() < kSmallestShared) return CopyAlone(node, peer, direction, local, remote);
   Errand errand(node, peer);
-  if (!errand.is_possible()) return CopyAlone(node, peer, part(0, local.size()));
+  if (!errand.is_possible()) return CopyAlone(node, peer, direction, local, remote);
   // The lower rank always has the first half, which may then still be in its cache.
   const size_t middle = RoundUp(local.size() / 2, kCacheLine);
   Share mine = part(0, middle);
@@ -95,8 +99,8 @@ bool CopyTogether(Node& node, int peer, Direction direction, Bytes local, Addres
                      direction == Direction::kRead ? Direction::kWrite : Direction::kRead};
   std::memcpy(errand.note(), &theirs, sizeof theirs);
   errand.Post(Desk::Kind::kCopy);
-  const bool has_mine = CopyAlone(node, peer, mine);
-  return (errand.Await() || CopyAlone(node, peer, rest)) && has_mine;
+  const bool has_mine = Copy(node, peer, mine);
+  return (errand.Await() || Copy(node, peer, rest)) && has_mine;
 }
 
 }  // namespace limpid::btl::sm

@@ -38,8 +38,12 @@ class Errand : Pinned {
   Desk* desk_ = nullptr;
 };
 
-// Copies one range from or to `peer`, to which this rank can attach. If the range is long and the
-// peer idle, each copies half. Returns whether every byte was copied.
+// Copies one range from or to `peer`, to which this rank can attach. Returns whether every byte was
+// copied.
+[[nodiscard]] bool CopyAlone(Node& node, int peer, CrossMemoryCopy::Direction direction,
+                             Bytes local, Address remote);
+
+// Likewise, but if the range is long and the peer idle, each copies half.
 [[nodiscard]] bool CopyTogether(Node& node, int peer, CrossMemoryCopy::Direction direction,
                                 Bytes local, Address remote);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "btl/sm/errand.h"
+#include "mpi/pml/sender.h"
 #include "mpi/pml/wire.h"
 
 namespace limpid::mpi::pml {
@@ -42,8 +43,10 @@ void Answer(btl::Endpoint& endpoint, btl::Tag tag, const Header& header,
 
 }  // namespace
 
-Receiver::Receiver(btl::Network& network, const Parameters& parameters)
-    : network_(network), unexpected_limit_(parameters.Size(Parameter::kUnexpectedLimit)) {
+Receiver::Receiver(btl::Network& network, const Parameters& parameters, const Sender& sender)
+    : network_(network),
+      sender_(sender),
+      unexpected_limit_(parameters.Size(Parameter::kUnexpectedLimit)) {
   for (const btl::Tag tag : {wire::kEager, wire::kOffer, wire::kHead, wire::kData, wire::kCancel}) {
     network.Listen(tag, this);
   }
@@ -220,8 +223,10 @@ bool Receiver::TryCopyFromSender(const Receive& receive, const Offer& offer) {
     return true;
   }
   if (!receive.buffer.is_contiguous() || !node.CanAttach(offer.peer)) return false;
-  return btl::sm::CopyTogether(node, offer.peer, btl::sm::CrossMemoryCopy::Direction::kRead,
-                               receive.buffer.Span().first(receive.to_move), offer.address);
+  // In an exchange, the peer has a copy of its own to make.
+  const auto copy = sender_.HasOfferFor(offer.peer) ? btl::sm::CopyAlone : btl::sm::CopyTogether;
+  return copy(node, offer.peer, btl::sm::CrossMemoryCopy::Direction::kRead,
+              receive.buffer.Span().first(receive.to_move), offer.address);
 }
 
 }  // namespace limpid::mpi::pml

@@ -11,11 +11,13 @@
 
 namespace limpid::mpi::pml {
 
+class Sender;
+
 // The receiving half of the point-to-point protocol. It always empties the transport, so that a
 // flood cannot hide the message that a rank waits for; past a limit it throttles the senders.
 class Receiver final : btl::Listener {
  public:
-  Receiver(btl::Network& network, const Parameters& parameters);
+  Receiver(btl::Network& network, const Parameters& parameters, const Sender& sender);
 
   [[gnu::always_inline]] void Start(Receive& receive, Envelope pattern) {
     receive.pattern = pattern;
@@ -66,6 +68,7 @@ class Receiver final : btl::Listener {
   bool TryCopyFromSender(const Receive& receive, const Offer& offer);
 
   btl::Network& network_;
+  const Sender& sender_;
   const size_t unexpected_limit_;
   Matcher matcher_;
   SlotTable<Receive> streaming_;

@@ -74,7 +74,10 @@ bool Sender::TryToPin(Send& send) {
 }
 
 bool Sender::TransmitOffer(Send& send) {
-  if (send.id == 0) send.id = offered_.Insert(&send);
+  if (send.id == 0) {
+    send.id = offered_.Insert(&send);
+    ++StateOf(send.peer).offers;
+  }
   const ConstBuffer& data = send.data;
   const size_t payload =
       data.size() <= eager_limit_ && !StateOf(send.peer).throttled ? data.size() : 0;
@@ -148,7 +151,10 @@ int Sender::Advance(Peer& peer) {
 void Sender::Finish(Send& send) {
   send.link.Unlink();
   send.pinned.reset();
-  if (send.id != 0) offered_.Erase(std::exchange(send.id, 0));
+  if (send.id != 0) {
+    offered_.Erase(std::exchange(send.id, 0));
+    --StateOf(send.peer).offers;
+  }
   send.Finish();
 }
 

@@ -31,6 +31,9 @@ class Sender final : btl::Listener {
 
   // The peers that have yet to take a message which was offered to them.
   std::vector<int> PeersWithOffers() const;
+  bool HasOfferFor(int peer) const {
+    return peer < std::ssize(peers_) && peers_[peer] && peers_[peer]->offers != 0;
+  }
 
  private:
   struct Peer {
@@ -38,6 +41,7 @@ class Sender final : btl::Listener {
 
     btl::Endpoint& endpoint;
     List<Send> waiting;  // For room in the transport, in order.
+    int offers = 0;
     bool throttled = false;
     bool takes_heads = true;  // As it said of the last message.
     Link<Peer> link{this};

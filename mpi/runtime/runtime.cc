@@ -14,7 +14,7 @@ Runtime::Runtime(std::span<const Parameters::Assignment> settings)
       network(job, parameters),
       progress(network, job, parameters),
       sender(network, parameters),
-      receiver(network, parameters),
+      receiver(network, parameters, sender),
       strict_(parameters.IsTrue(Parameter::kStrictDefinedness)) {
   if constexpr (kChecked) checker_->emplace(network, job, parameters);
 }
