@@ -6,14 +6,11 @@ limpid_library(
     hdrs = glob(["*.h"]),
     debug_copts = SELDOM_RUN,
     linkopts = ["-pthread"],
-    visibility = ["//:__subpackages__"],
+    visibility = ["//bazel:above_base"],
 )
 
 cc_library(
     name = "for_front_ends",
-    hdrs = [
-        "call_site.h",
-        "pinned.h",
-    ],
+    hdrs = ["pinned.h"],
     visibility = ["//mpi/object:__pkg__"],
 )

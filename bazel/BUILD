@@ -4,6 +4,26 @@ package(default_visibility = ["//visibility:public"])
 
 exports_files(["prune_debug_info.py"])
 
+# A layer is visible only to those after it, and to the programs on top of all.
+LAYERS = [
+    "base",
+    "job",
+    "diag",
+    "memchecker",
+    "btl",
+    "mpi",
+    "osc",
+    "check",
+]
+
+[package_group(
+    name = "above_" + layer,
+    packages = ["//%s/..." % user for user in LAYERS[position + 1:] + [
+        "tests",
+        "tools",
+    ]],
+) for position, layer in enumerate(LAYERS)]
+
 # For a shared library with a version script: its own copy of the little C++ runtime that it uses.
 # A C program then loads neither libstdc++ nor libm, both of which Valgrind is slow to read.
 cc_library(

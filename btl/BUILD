@@ -8,13 +8,6 @@ limpid_library(
     ),
     hdrs = glob(["**/*.h"]),
     debug_srcs = glob(["debug/*.cc"]),
-    visibility = [
-        "//mpi:__subpackages__",
-        "//osc:__pkg__",
-        "//tests:__subpackages__",
-    ],
-    deps = [
-        "//base",
-        "//memchecker",
-    ],
+    visibility = ["//bazel:above_btl"],
+    deps = ["//memchecker"],
 )

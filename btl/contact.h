@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "base/ip_address.h"
 #include "base/secret.h"
+#include "job/ip_address.h"
 
 namespace limpid::btl {
 

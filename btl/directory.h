@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "base/job.h"
 #include "base/pinned.h"
 #include "btl/contact.h"
+#include "job/job.h"
 
 namespace limpid::btl {
 

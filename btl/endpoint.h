@@ -5,11 +5,11 @@
 
 #include "base/build.h"
 #include "base/list.h"
-#include "base/trace_event.h"
 #include "btl/fragment_pool.h"
 #include "btl/sm/lane.h"
 #include "btl/transport.h"
 #include "btl/wire.h"
+#include "diag/trace_event.h"
 
 namespace limpid::btl {
 

@@ -3,6 +3,7 @@
 #include "btl/debug/instruments.h"
 #include "btl/tcp/socket_transport.h"
 #include "btl/verbs/verbs_transport.h"
+#include "job/last_words.h"
 
 namespace limpid::btl {
 namespace {
@@ -69,8 +70,8 @@ void Network::StartVerbs() {
 
 const Contact& Network::OpenToOtherJobs() {
   if constexpr (kChecked) {
-    if (Turns* turns = (*instruments_)->turns.get())
-      turns->EndForAll("it cannot include other jobs");
+    if (SerialScheduler* scheduler = (*instruments_)->scheduler.get())
+      scheduler->EndForAll("it cannot include other jobs");
   }
   if (sockets_ == nullptr) {
     StartSockets(false);
@@ -88,7 +89,7 @@ Transport& Network::TransportFor(int process) {
 }
 
 bool Network::TracksDefinedness(int process) {
-  return node_.Contains(process) ? node_.post(process).card.tracks_definedness
+  return node_.Contains(process) ? node_.slot(process).info.tracks_definedness
                                  : directory_.ContactOf(process).tracks_definedness != 0;
 }
 

@@ -4,14 +4,14 @@
 #include <memory>
 #include <vector>
 
-#include "base/job.h"
-#include "base/parameters.h"
 #include "btl/directory.h"
 #include "btl/endpoint.h"
 #include "btl/remote_memory.h"
 #include "btl/self/loopback.h"
 #include "btl/sm/node.h"
 #include "btl/sm/ring_transport.h"
+#include "job/job.h"
+#include "job/parameters.h"
 
 namespace limpid::btl {
 

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "base/call_site.h"
 #include "base/clock.h"
 #include "base/library_lock.h"
 #include "base/processor.h"
 #include "btl/debug/instruments.h"
-#include "btl/sm/errand.h"
+#include "btl/sm/assist_request.h"
+#include "diag/call_site.h"
 
 namespace limpid::btl {
 namespace {
@@ -47,8 +47,8 @@ void LetStoresArrive() {
 Progress::Progress(Network& network, const Job& job, const Parameters& parameters)
     : network_(network),
       job_(job),
-      post_(network.node().post(job.rank())),
-      home_(network.node().claims()) {
+      slot_(network.node().slot(job.rank())),
+      processor_(network.node().claims()) {
   const std::string& setting = parameters.Text(Parameter::kYieldWhenIdle);
   const bool crowded = setting == "auto" ? network.node().is_oversubscribed() : setting == "true";
   // Spinning lasts some tens of microseconds, and yielding on a free core under a millisecond.
@@ -72,21 +72,21 @@ Progress::~Progress() {
                                  FunctionRef<void()> still_waiting) {
   constexpr int kSpinsWithoutPause = 32;  // A pause takes longer than a poll.
   ++waiting_threads_;
-  if (helper_) post_.attended.store(true, std::memory_order_relaxed);
+  if (helper_) slot_.attended.store(true, std::memory_order_relaxed);
   bool finished = false;
   int idle = 0;
   int64_t polls = 0;
   Doorbell::Ticket ticket = 0;
   while (true) {
     // In a simulation, a sleeper would keep its turn.
-    if (Poll() || sm::Errand::Serve(network_.node(), post_.desk) || IsSimulating()) {
+    if (Poll() || sm::AssistRequest::Serve(network_.node(), slot_.mailbox) || IsSimulating()) {
       idle = 0;
       LibraryLock::WakeOtherThreads();
     }
     finished = done();
     if (finished || (deadline != kNoDeadline && IsPast(deadline, ++polls))) break;
     const int overdue = idle++ - spins_ - yields_;
-    if (spins_ != 0) SetStaffed(overdue < 0);
+    if (spins_ != 0) SetPollsMailbox(overdue < 0);
     if (overdue < -yields_) {
       if (idle > kSpinsWithoutPause) Relax();
     } else if (overdue < 0) {
@@ -97,7 +97,7 @@ Progress::~Progress() {
         idle = spins_;
       }
     } else if (overdue % 2 == 0) {
-      ticket = post_.bell.Arm();
+      ticket = slot_.bell.Arm();
       LetStoresArrive();
     } else {
       if (overdue != 1) still_waiting();
@@ -108,15 +108,14 @@ Progress::~Progress() {
   return finished;
 }
 
-void Progress::SetStaffed(bool staffed) {
-  std::atomic<bool>& hint = post_.desk.is_staffed;
-  if (hint.load(std::memory_order_relaxed) != staffed)
-    hint.store(staffed, std::memory_order_relaxed);
+void Progress::SetPollsMailbox(bool polls) {
+  std::atomic<bool>& hint = slot_.mailbox.is_polled;
+  if (hint.load(std::memory_order_relaxed) != polls) hint.store(polls, std::memory_order_relaxed);
 }
 
 // Unless other processes compete for the cores: then the kernel knows best where there is room.
 void Progress::KeepApart() {
-  if (spins_ != 0 && Now() >= no_yielding_until_) home_.Settle();
+  if (spins_ != 0 && Now() >= no_yielding_until_) processor_.Settle();
 }
 
 // Beside a process that computes, a yield costs a time slice, whereas a sleeper is woken at once.
@@ -151,7 +150,7 @@ bool Progress::AdvanceTasks() {
 
 void Progress::AdmitThreads() {
   LibraryLock::Enable();
-  LibraryLock::set_waiters_bell(&post_.bell);
+  LibraryLock::set_waiters_bell(&slot_.bell);
   spins_ = 0;  // Spinning holds the lock.
 }
 
@@ -162,10 +161,10 @@ void Progress::Sleep(Doorbell::Ticket ticket, bool first_time, int64_t deadline)
   }
   if (!first_time) job_.RequireLauncher();
   network_.PrepareToSleep();
-  home_.Leave();
+  processor_.Leave();
   {
     const Unlocked unlocked;
-    post_.bell.Sleep(ticket, static_cast<int>(milliseconds));
+    slot_.bell.Sleep(ticket, static_cast<int>(milliseconds));
   }
   KeepApart();
 }
@@ -185,13 +184,13 @@ void Progress::PollPolitely() {
 // While this thread waited, senders did not wake the helper.
 void Progress::HandOverToHelper() {
   constexpr int kLastPolls = 4;
-  post_.attended.store(false);
+  slot_.attended.store(false);
   network_.PrepareToSleep();
   std::atomic_thread_fence(std::memory_order_seq_cst);
   for (int poll = 0; poll < kLastPolls; ++poll) {
     if (network_.Poll() == 0) return;
   }
-  post_.helper_bell.Ring();
+  slot_.helper_bell.Ring();
 }
 
 void Progress::StartHelper() {
@@ -208,7 +207,7 @@ void Progress::StartHelper() {
 void Progress::StopHelper() {
   if (!helper_) return;
   stopping_ = true;
-  post_.helper_bell.Ring();
+  slot_.helper_bell.Ring();
   const Unlocked unlocked;
   helper_.reset();
 }
@@ -218,12 +217,12 @@ void Progress::RunHelper() {
   current_call = {"progress", nullptr, nullptr};
   LibraryLock::Acquire();
   while (!stopping_) {
-    const Doorbell::Ticket ticket = post_.helper_bell.Arm();
+    const Doorbell::Ticket ticket = slot_.helper_bell.Arm();
     const bool busy = network_.Poll() != 0;
-    if (busy) post_.bell.Ring();  // The main thread may be asleep, waiting for what just came.
+    if (busy) slot_.bell.Ring();  // The main thread may be asleep, waiting for what just came.
     network_.PrepareToSleep();
     const Unlocked unlocked;
-    if (!busy) post_.helper_bell.Sleep(ticket, kSleepMilliseconds);
+    if (!busy) slot_.helper_bell.Sleep(ticket, kSleepMilliseconds);
   }
   LibraryLock::Release();
 }

@@ -73,15 +73,15 @@ class Progress : Pinned {
   bool AdvanceTasks();
   void KeepApart();
   bool TryToYield();
-  void SetStaffed(bool staffed);
+  void SetPollsMailbox(bool polls);
   void Sleep(Doorbell::Ticket ticket, bool first_time, int64_t deadline);
   void HandOverToHelper();
   void RunHelper();
 
   Network& network_;
   const Job& job_;
-  sm::Node::Post& post_;
-  sm::Home home_;  // Only of a rank that spins.
+  sm::Node::RankSlot& slot_;
+  sm::ProcessorClaim processor_;  // Only of a rank that spins.
   int spins_ = 0;
   int yields_ = 0;
   int idle_polls_ = 0;

@@ -5,11 +5,6 @@ limpid_library(
     name = "memchecker",
     hdrs = glob(["*.h"]),
     debug_srcs = glob(["*.cc"]),
-    visibility = [
-        "//btl:__subpackages__",
-        "//mpi:__subpackages__",
-        "//osc:__pkg__",
-        "//tests:__subpackages__",
-    ],
-    deps = ["//base"],
+    visibility = ["//bazel:above_memchecker"],
+    deps = ["//diag"],
 )

@@ -5,7 +5,7 @@
 
 #include <map>
 
-#include "base/call_site.h"
+#include "diag/call_site.h"
 #include "memchecker/address_sanitizer.h"
 #include "memchecker/loan.h"
 #include "memchecker/reporting.h"

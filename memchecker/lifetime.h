@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "base/bytes.h"
-#include "base/finding.h"
+#include "diag/finding.h"
 
 namespace limpid::memchecker {
 

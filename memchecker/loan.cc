@@ -70,15 +70,15 @@ void Compare(ConstBytes now, const std::byte* before, size_t offset, Difference&
 
 }  // namespace
 
-Loan::Loan(const Footprint& footprint, Term term, bool writes) : footprint_(footprint) {
+Loan::Loan(const Footprint& footprint, Duration duration, bool writes) : footprint_(footprint) {
   const bool overlaps = ReportOverlap(writes);
   if (overlaps) {
     addressable_ = !Guarding();
   } else {
     addressable_ = Demand(footprint, IsAddressable, RequireAddressable);
   }
-  if (term == Term::kPending || !addressable_) stand_in_ = ByteArray(footprint.size());
-  if (term != Term::kPending || !addressable_ || overlaps) return;
+  if (duration == Duration::kPending || !addressable_) stand_in_ = ByteArray(footprint.size());
+  if (duration != Duration::kPending || !addressable_ || overlaps) return;
   footprint.ForEach(0, 1, [&](Bytes range, size_t) { first_byte_ = AddressOf(range.data()); });
   lifetime_.emplace(first_byte_);
   size_t ranges = 0;
@@ -133,7 +133,8 @@ void Loan::ReportGone(Lifetime::State state) {
                         "A buffer must live until its operation is complete."});
 }
 
-ReadLoan::ReadLoan(const Footprint& footprint, Term term) : Loan(footprint, term, false) {
+ReadLoan::ReadLoan(const Footprint& footprint, Duration duration)
+    : Loan(footprint, duration, false) {
   if (has_stand_in()) CopyToStandIn();
 }
 
@@ -168,7 +169,8 @@ void ReadLoan::Waive() {
   registration_.Clear();
 }
 
-WriteLoan::WriteLoan(const Footprint& footprint, Term term) : Loan(footprint, term, true) {
+WriteLoan::WriteLoan(const Footprint& footprint, Duration duration)
+    : Loan(footprint, duration, true) {
   if (Guarding() && lifetime_) Poison();
 }
 

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "base/bytes.h"
-#include "base/call_site.h"
 #include "base/pinned.h"
+#include "diag/call_site.h"
 #include "memchecker/footprint.h"
 #include "memchecker/lifetime.h"
 #include "memchecker/loan_registry.h"
@@ -27,7 +27,7 @@ class Loan : Pinned {
  protected:
   // Reports a footprint that overlaps a pending loan, or is not all addressable. `footprint`
   // outlives the loan.
-  Loan(const Footprint& footprint, Term term, bool writes);
+  Loan(const Footprint& footprint, Duration duration, bool writes);
   ~Loan() = default;
 
   void CopyToStandIn();
@@ -53,7 +53,7 @@ class Loan : Pinned {
 // Memory that an operation reads. It stays readable, and may overlap other read loans.
 class ReadLoan : public Loan {
  public:
-  ReadLoan(const Footprint& footprint, Term term);
+  ReadLoan(const Footprint& footprint, Duration duration);
 
   bool IsDefined() const;
 
@@ -70,7 +70,7 @@ class ReadLoan : public Loan {
 // Memory that an operation writes. Until Deliver(), any access by the program is an error.
 class WriteLoan : public Loan {
  public:
-  WriteLoan(const Footprint& footprint, Term term);
+  WriteLoan(const Footprint& footprint, Duration duration);
   ~WriteLoan() { Deliver(0); }
 
   // Ends the loan. The first `size` packed bytes are new; the rest is as it was, defined or not.

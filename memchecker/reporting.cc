@@ -10,8 +10,8 @@
 
 #include "base/descriptor.h"
 #include "base/error.h"
-#include "base/launch_protocol.h"
-#include "base/symbolizer.h"
+#include "diag/symbolizer.h"
+#include "job/launch_protocol.h"
 #include "memchecker/shadow.h"
 
 namespace limpid::memchecker {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "base/call_site.h"
-#include "base/finding.h"
-#include "base/job.h"
+#include "diag/call_site.h"
+#include "diag/finding.h"
+#include "job/job.h"
 
 namespace limpid::memchecker {
 

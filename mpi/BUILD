@@ -1,8 +1,5 @@
 package_group(
     name = "clients",
-    packages = [
-        "//mpi/...",
-        "//osc",
-        "//tests/...",
-    ],
+    includes = ["//bazel:above_mpi"],
+    packages = ["//mpi/..."],
 )

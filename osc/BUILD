@@ -12,7 +12,7 @@ limpid_library(
     ),
     hdrs = glob(["**/*.h"]),
     debug_srcs = glob(["check/*.cc"]),
-    visibility = ["//tests:__subpackages__"],
+    visibility = ["//bazel:above_osc"],
     deps = [
         "//btl",
         "//memchecker",

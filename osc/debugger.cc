@@ -1,7 +1,7 @@
 // What tools/gdb/limpid.py calls: the debug library has no types for gdb to follow.
 
-#include "base/symbolizer.h"
 #include "btl/debug/instruments.h"
+#include "diag/symbolizer.h"
 #include "mpi/p2p/request.h"
 #include "mpi/runtime/runtime.h"
 #include "osc/window.h"

@@ -10,7 +10,7 @@ namespace {
 
 class WindowService final : public mpi::Service {
  public:
-  WindowService() { DirectEngine::OfferErrands(); }
+  WindowService() { DirectEngine::OfferAssistance(); }
   ~WindowService() override {
     if constexpr (kChecked) {
       for (const mpi::Object* window : Window::handles.Published())

@@ -18,7 +18,7 @@ cc_library(
     hdrs = glob(["common/*.h"]),
     copts = TOOL_COPTS,
     linkstatic = True,
-    deps = ["//base"],
+    deps = ["//diag"],
 )
 
 cc_library(
@@ -28,7 +28,7 @@ cc_library(
     copts = TOOL_COPTS,
     linkstatic = True,
     deps = [
-        "//base",
+        "//diag",
         "//bazel:pugixml",
     ],
 )
@@ -49,10 +49,10 @@ cc_library(
 cc_library(
     name = "launching",
     srcs = glob(
-        ["mpiexec/*.cc"],
+        ["mpiexec/**/*.cc"],
         exclude = ["mpiexec/main.cc"],
     ),
-    hdrs = glob(["mpiexec/*.h"]),
+    hdrs = glob(["mpiexec/**/*.h"]),
     copts = TOOL_COPTS,
     linkstatic = True,
     visibility = ["//tests:__subpackages__"],

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "base/trace_event.h"
 #include "btl/fragment_pool.h"
+#include "diag/trace_event.h"
 #include "memchecker/pool_marks.h"
 #include "memchecker/reporting.h"
 #include "memchecker/shadow.h"

@@ -14,7 +14,7 @@ Instruments::Instruments(Job& job, sm::Node& node, FragmentPool& pool, const Par
     chaos = std::make_unique<Chaos>(seed, job.rank(), pool);
   if (parameters.IsTrue(Parameter::kChaosReplay)) {
     if (!parameters.Includes(Parameter::kBtl, "sm")) Fail("a simulation needs the transport sm");
-    turns = std::make_unique<Turns>(job, node, seed);
+    scheduler = std::make_unique<SerialScheduler>(job, node, seed);
   }
   instance = this;
 }

@@ -4,7 +4,7 @@
 
 #include "btl/debug/chaos.h"
 #include "btl/debug/recorder.h"
-#include "btl/debug/turns.h"
+#include "btl/debug/serial_scheduler.h"
 
 namespace limpid::btl {
 
@@ -20,11 +20,11 @@ struct Instruments : Pinned {
   int64_t PieceOf(int64_t most, int64_t unit = 1) {
     return chaos ? chaos->SizeUpTo(most / unit) * unit : most;
   }
-  bool is_simulating() const { return turns && turns->are_taken(); }
+  bool is_simulating() const { return scheduler && scheduler->is_running(); }
 
   Recorder recorder;
   std::unique_ptr<Chaos> chaos;
-  std::unique_ptr<Turns> turns;
+  std::unique_ptr<SerialScheduler> scheduler;
 };
 
 }  // namespace limpid::btl

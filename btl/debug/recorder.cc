@@ -4,9 +4,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/call_site.h"
 #include "base/clock.h"
-#include "base/launch_protocol.h"
+#include "diag/call_site.h"
+#include "job/launch_protocol.h"
 
 namespace limpid::btl {
 namespace {

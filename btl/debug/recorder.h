@@ -1,10 +1,10 @@
 #pragma once
 
-#include "base/job.h"
-#include "base/parameters.h"
-#include "base/trace_event.h"
 #include "btl/transport.h"
 #include "btl/wire.h"
+#include "diag/trace_event.h"
+#include "job/job.h"
+#include "job/parameters.h"
 
 namespace limpid::btl {
 

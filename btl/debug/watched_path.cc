@@ -102,7 +102,8 @@ int Network::Disturb(int moved) {
     is_owed = chaos->holds_any() || has_unsent();
     if (!Instruments::Get().is_simulating() && (moved != 0 || is_owed)) chaos->Dawdle();
   }
-  if (Instruments::Get().is_simulating()) Instruments::Get().turns->Offer(moved != 0 || is_owed);
+  if (Instruments::Get().is_simulating())
+    Instruments::Get().scheduler->Yield(moved != 0 || is_owed);
   return moved + (is_owed ? 1 : 0);
 }
 

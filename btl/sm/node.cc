@@ -12,8 +12,8 @@
 
 #include "base/build.h"
 #include "base/error.h"
-#include "base/launch_protocol.h"
 #include "btl/sm/cross_memory_copy.h"
+#include "job/launch_protocol.h"
 #include "memchecker/shadow.h"
 
 namespace limpid::btl::sm {
@@ -32,10 +32,10 @@ size_t RingSize(const Parameters& parameters, int ranks) {
 
 }  // namespace
 
-struct alignas(Node::Post) Node::Header {
+struct alignas(Node::RankSlot) Node::Header {
   std::atomic<uint64_t> allocated;
   std::array<std::atomic<uint64_t>, CPU_SETSIZE / 64> processors;  // That any rank may run on.
-  Home::Claims claims;
+  ProcessorClaim::Claims claims;
 };
 
 Node::Node(Job& job, const Parameters& parameters)
@@ -47,11 +47,11 @@ Node::Node(Job& job, const Parameters& parameters)
       attach_(size_) {
   for (int seat = 0; seat < size_; ++seat) seats_[ranks_[seat]] = seat;
   OpenFile(job);
-  const size_t per_rank = sizeof(Post) + words_per_set() * sizeof(uint64_t);
+  const size_t per_rank = sizeof(RankSlot) + words_per_set() * sizeof(uint64_t);
   control_ = Map(0, RoundUp(sizeof(Header) + size_ * per_rank, PageSize()));
   GrowTo(RingOffset(0, size_));
   header_ = reinterpret_cast<Header*>(control_.data());
-  posts_ = reinterpret_cast<Post*>(header_ + 1);
+  slots_ = reinterpret_cast<RankSlot*>(header_ + 1);
   Introduce(job, parameters);
   job.Barrier();
   RequireLikeFirstRank();
@@ -91,18 +91,18 @@ void Node::GrowTo(uint64_t size) {
 }
 
 void Node::Introduce(const Job& job, const Parameters& parameters) {
-  Card& card = post(rank_).card;
-  LibraryName().copy(card.library.data(), card.library.size() - 1);
-  card.ring_size = ring_size_;
-  card.own_address = AddressOf(&card);
-  card.process = getpid();
-  card.tracks_definedness = memchecker::Tracking();
+  RankInfo& info = slot(rank_).info;
+  LibraryName().copy(info.library.data(), info.library.size() - 1);
+  info.ring_size = ring_size_;
+  info.own_address = AddressOf(&info);
+  info.process = getpid();
+  info.tracks_definedness = memchecker::Tracking();
   const bool is_chaotic = kChecked && !parameters.IsDefault(Parameter::kChaosSeed);
-  card.allows_attach = !memchecker::Tracking() && !is_chaotic &&
+  info.allows_attach = !memchecker::Tracking() && !is_chaotic &&
                        parameters.Includes(Parameter::kBtl, "sm") &&
                        parameters.Text(Parameter::kSingleCopy) == "cma";
   // Where Yama restricts attaching, this admits the launcher's descendants and nobody else.
-  if (card.allows_attach && size_ > 1) prctl(PR_SET_PTRACER, job.launcher_process(), 0, 0, 0);
+  if (info.allows_attach && size_ > 1) prctl(PR_SET_PTRACER, job.launcher_process(), 0, 0, 0);
 
   cpu_set_t allowed{};
   sched_getaffinity(0, sizeof allowed, &allowed);
@@ -111,8 +111,8 @@ void Node::Introduce(const Job& job, const Parameters& parameters) {
 }
 
 void Node::RequireLikeFirstRank() const {
-  const Card& mine = post(rank_).card;
-  const Card& first = posts_[0].card;
+  const RankInfo& mine = slot(rank_).info;
+  const RankInfo& first = slots_[0].info;
   if (mine.library != first.library) {
     Fail("it runs Limpid ", mine.library.data(), ", but rank ", ranks_[0], " runs ",
          first.library.data(), "; all ranks need the same library");
@@ -123,16 +123,16 @@ void Node::RequireLikeFirstRank() const {
   }
 }
 
-Home::Claims& Node::claims() const { return header_->claims; }
+ProcessorClaim::Claims& Node::claims() const { return header_->claims; }
 
 void Node::WakeEvenOutsideLibrary(int rank) const {
   std::atomic_thread_fence(std::memory_order_seq_cst);  // Pairs with the end of a wait.
   Wake(rank);
-  if (!post(rank).attended.load()) post(rank).helper_bell.Ring();
+  if (!slot(rank).attended.load()) slot(rank).helper_bell.Ring();
 }
 
 std::span<std::atomic<uint64_t>> Node::senders(int rank) const {
-  auto* sets = reinterpret_cast<std::atomic<uint64_t>*>(posts_ + size_);
+  auto* sets = reinterpret_cast<std::atomic<uint64_t>*>(slots_ + size_);
   return {sets + SeatOf(rank) * words_per_set(), words_per_set()};
 }
 
@@ -164,15 +164,15 @@ bool Node::CanAttach(int process) {
   if (!Contains(process)) return false;
   Attach& attach = attach_[SeatOf(process)];
   if (attach == Attach::kUntried) {
-    const Card& card = post(process).card;
-    bool works = card.allows_attach && post(rank_).card.allows_attach;
+    const RankInfo& info = slot(process).info;
+    bool works = info.allows_attach && slot(rank_).info.allows_attach;
     if (works) {
       // In another PID namespace the number is some other process, hence the comparison.
-      Card copy{};
-      CrossMemoryCopy probe(card.process, CrossMemoryCopy::Direction::kRead);
-      probe.Add(WritableBytesOf(copy), card.own_address);
-      works = probe.Finish() && copy.own_address == card.own_address &&
-              copy.process == card.process && (process == rank_ || card.process != getpid());
+      RankInfo copy{};
+      CrossMemoryCopy probe(info.process, CrossMemoryCopy::Direction::kRead);
+      probe.Add(WritableBytesOf(copy), info.own_address);
+      works = probe.Finish() && copy.own_address == info.own_address &&
+              copy.process == info.process && (process == rank_ || info.process != getpid());
     }
     attach = works ? Attach::kWorks : Attach::kFails;
   }

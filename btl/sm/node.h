@@ -10,41 +10,41 @@
 #include "base/bytes.h"
 #include "base/descriptor.h"
 #include "base/futex.h"
-#include "base/job.h"
-#include "base/parameters.h"
-#include "btl/sm/desk.h"
-#include "btl/sm/home.h"
+#include "btl/sm/assist_mailbox.h"
+#include "btl/sm/processor_claim.h"
+#include "job/job.h"
+#include "job/parameters.h"
 
 namespace limpid::btl::sm {
 
-// What the ranks of a host share: one anonymous file that holds a post for each rank, then the
+// What the ranks of a host share: one anonymous file that holds a slot for each rank, then the
 // rings, then whatever is allocated later. Its pages cost memory only once they are touched, and
 // it vanishes with the last rank.
 class Node : Pinned {
  public:
   // Written once, before the start-up barrier.
-  struct Card {
+  struct RankInfo {
     std::array<char, 48> library;
     uint64_t ring_size;
-    Address own_address;  // Where the card is in its rank, to try cross-memory attach on.
+    Address own_address;  // Where the info is in its rank, to try cross-memory attach on.
     pid_t process;
     bool tracks_definedness;
     bool allows_attach;
   };
 
-  struct Post {
-    Card card;
+  struct RankSlot {
+    RankInfo info;
     alignas(kCacheLine) Doorbell bell;
     std::atomic<bool> has_new_sender;
     std::atomic<bool> is_gone;
     alignas(kCacheLine) Doorbell helper_bell;
     std::atomic<bool> attended;  // A thread is waiting in the library, so the helper may sleep on.
-    Desk desk;
+    AssistMailbox mailbox;
   };
 
   // Collective over the job.
   Node(Job& job, const Parameters& parameters);
-  ~Node() { post(rank_).is_gone = true; }
+  ~Node() { slot(rank_).is_gone = true; }
 
   int rank() const { return rank_; }
   int size() const { return size_; }
@@ -58,10 +58,10 @@ class Node : Pinned {
 
   bool is_oversubscribed() const { return size_ > processors_; }
   int ranks_per_processor() const { return size_ / processors_; }
-  Home::Claims& claims() const;
-  Post& post(int rank) const { return posts_[SeatOf(rank)]; }
+  ProcessorClaim::Claims& claims() const;
+  RankSlot& slot(int rank) const { return slots_[SeatOf(rank)]; }
 
-  void Wake(int rank) const { post(rank).bell.Ring(); }
+  void Wake(int rank) const { slot(rank).bell.Ring(); }
   void WakeEvenOutsideLibrary(int rank) const;
 
   // The ranks that have newly opened their ring to `rank`, a bit for each seat.
@@ -98,7 +98,7 @@ class Node : Pinned {
   Descriptor file_;
   Mapping control_;
   Header* header_ = nullptr;
-  Post* posts_ = nullptr;
+  RankSlot* slots_ = nullptr;
   int processors_ = 1;
   std::vector<Attach> attach_;
 };

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/processor.h"
 #include "btl/transport.h"
+#include "job/last_words.h"
 
 namespace limpid::btl::sm {
 

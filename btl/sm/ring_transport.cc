@@ -6,7 +6,7 @@ namespace limpid::btl::sm {
 
 RingTransport::RingTransport(Node& node)
     : node_(node),
-      post_(node.post(node.rank())),
+      slot_(node.slot(node.rank())),
       inbound_memory_(node.MapInboundRings()),
       outbound_(node.size()) {}
 
@@ -57,14 +57,14 @@ void RingTransport::Open(int peer) {
   const auto habit =
       node_.is_oversubscribed() ? RingWriter::Habit::kStaySmall : RingWriter::Habit::kSpreadOut;
   outbound.lane = {RingWriter({outbound.memory.data(), outbound.memory.size()}, habit),
-                   &node_.post(peer).bell};
+                   &node_.slot(peer).bell};
   const int seat = node_.SeatOf(node_.rank());
   node_.senders(peer)[seat / 64] |= uint64_t{1} << seat % 64;
-  node_.post(peer).has_new_sender = true;
+  node_.slot(peer).has_new_sender = true;
 }
 
 void RingTransport::AdmitNewSenders() {
-  post_.has_new_sender = false;
+  slot_.has_new_sender = false;
   int first = 0;
   for (std::atomic<uint64_t>& word : node_.senders(node_.rank())) {
     for (uint64_t bits = word.exchange(0); bits != 0; bits &= bits - 1) {

@@ -17,14 +17,14 @@ class RingTransport final : public Transport {
   std::byte* Reserve(int peer, size_t size) override;
   void Commit(int peer, Tag tag, size_t size) override;
   int Poll(RecordSink& sink) override {
-    if (post_.has_new_sender.load(std::memory_order_relaxed)) AdmitNewSenders();
+    if (slot_.has_new_sender.load(std::memory_order_relaxed)) AdmitNewSenders();
     int total = 0;
     for (Inbound& inbound : inbound_) {
       if (inbound.reader.has_record()) total += Drain(inbound, sink);
     }
     return total;
   }
-  bool IsGone(int peer) const override { return node_.post(peer).is_gone; }
+  bool IsGone(int peer) const override { return node_.slot(peer).is_gone; }
 
   Lane& LaneTo(int peer);
 
@@ -47,7 +47,7 @@ class RingTransport final : public Transport {
   int Drain(Inbound& inbound, RecordSink& sink);
 
   Node& node_;
-  Node::Post& post_;
+  Node::RankSlot& slot_;
   Mapping inbound_memory_;
   std::vector<Outbound> outbound_;  // By seat.
   size_t reserved_ = 0;

@@ -5,11 +5,11 @@
 #include <unordered_map>
 #include <vector>
 
-#include "base/parameters.h"
 #include "btl/directory.h"
 #include "btl/tcp/connection.h"
 #include "btl/tcp/watcher.h"
 #include "btl/transport.h"
+#include "job/parameters.h"
 
 namespace limpid::btl::tcp {
 

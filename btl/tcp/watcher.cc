@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "job/last_words.h"
 
 namespace limpid::btl::tcp {
 

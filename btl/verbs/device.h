@@ -6,9 +6,9 @@
 #include <memory>
 #include <string>
 
-#include "base/parameters.h"
 #include "base/shared_library.h"
 #include "btl/remote_memory.h"
+#include "job/parameters.h"
 
 namespace limpid::btl::verbs {
 

@@ -67,7 +67,7 @@ entry_points(
     out = "entries.cc",
     chapters = [chapter for chapter in CHAPTERS if chapter != "one_sided"],
     includes = [
-        "mpi/bodies/shortcuts.h",
+        "mpi/bodies/messages/shortcuts.h",
         "mpi/io/file.h",
     ],
 )

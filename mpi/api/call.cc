@@ -3,8 +3,8 @@
 #include <cstdio>
 #include <new>
 
-#include "base/crash.h"
-#include "base/symbolizer.h"
+#include "diag/crash.h"
+#include "diag/symbolizer.h"
 #include "memchecker/reporting.h"
 #include "memchecker/shadow.h"
 #include "mpi/comm/communicator.h"

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "base/call_site.h"
 #include "base/library_lock.h"
+#include "diag/call_site.h"
 #include "mpi/api/sections.h"
 #include "mpi/object/error.h"
 #include "mpi/object/error_handler.h"

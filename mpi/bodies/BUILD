@@ -3,11 +3,11 @@ load("//bazel:defs.bzl", "limpid_library")
 limpid_library(
     name = "bodies",
     srcs = glob(
-        ["*.cc"],
-        exclude = ["leftovers.cc"],
+        ["*/*.cc"],
+        exclude = ["environment/leftovers.cc"],
     ),
-    hdrs = glob(["*.h"]),
-    debug_srcs = ["leftovers.cc"],
+    hdrs = glob(["*/*.h"]),
+    debug_srcs = ["environment/leftovers.cc"],
     visibility = ["//mpi:clients"],
     deps = [
         "//mpi/api",

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/list.h"
-#include "base/parameters.h"
+#include "job/parameters.h"
 #include "mpi/check/collective_matcher.h"
 #include "mpi/check/label.h"
 #include "mpi/check/site_book.h"

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "base/finding.h"
+#include "diag/finding.h"
 #include "mpi/datatype/buffer.h"
 
 namespace limpid::mpi::check {

@@ -3,8 +3,8 @@
 #include <map>
 #include <tuple>
 
-#include "base/finding.h"
 #include "btl/network.h"
+#include "diag/finding.h"
 
 namespace limpid::mpi::check {
 

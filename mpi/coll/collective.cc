@@ -8,7 +8,7 @@ namespace {
 class CollectiveRequest final : public Request {
  public:
   CollectiveRequest(Communicator& comm, const Team& team, Life life)
-      : Request(&comm, life), schedule(team, Term::kPending) {}
+      : Request(&comm, life), schedule(team, Duration::kPending) {}
 
   void Start() override { schedule.Start(); }
   bool IsDone() const override { return schedule.is_done(); }

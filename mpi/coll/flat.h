@@ -4,9 +4,9 @@
 #include "mpi/comm/communicator.h"
 #include "mpi/datatype/buffer.h"
 
-// Small blocking collectives in one round of the communicator's Board. Each is collective, and
-// returns false, on all ranks, if it has done nothing; then a Schedule does the work, and raises
-// any mismatch. The input may lie in the output.
+// Small blocking collectives in one round of the communicator's SharedExchange. Each is collective,
+// and returns false, on all ranks, if it has done nothing; then a Schedule does the work, and
+// raises any mismatch. The input may lie in the output.
 namespace limpid::mpi::coll {
 
 bool TryFlatBarrier(Communicator& comm);

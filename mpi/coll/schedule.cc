@@ -9,14 +9,14 @@ namespace limpid::mpi {
 
 constinit Schedule::Workspace Schedule::spare_workspace_;
 
-Schedule::Schedule(const Team& team, Term term)
+Schedule::Schedule(const Team& team, Duration duration)
     : group_(&team.group),
       peers_(&team.peers),
       context_(team.context),
       tag_(team.tag),
-      term_(term) {
+      duration_(duration) {
   constexpr size_t kTypicalSteps = 14;
-  if (!kChecked && term_ == Term::kThisCall) SwapWorkspace();
+  if (!kChecked && duration_ == Duration::kThisCall) SwapWorkspace();
   steps_.reserve(kTypicalSteps);
   if constexpr (kChecked) {
     if (check::Checker::Get().synchronizes()) coll::Barrier(*this);
@@ -25,7 +25,8 @@ Schedule::Schedule(const Team& team, Term term)
 
 Schedule::~Schedule() {
   constexpr size_t kMostKeptSteps = 256;
-  if (kChecked || term_ != Term::kThisCall || !is_done() || steps_.size() > kMostKeptSteps) return;
+  if (kChecked || duration_ != Duration::kThisCall || !is_done() || steps_.size() > kMostKeptSteps)
+    return;
   steps_.clear();
   SwapWorkspace();
 }
@@ -39,7 +40,7 @@ void Schedule::SwapWorkspace() {
 // A loan may put a stand-in in the buffer's place, which the steps could not know of.
 bool Schedule::CanWorkInPlace(const ConstBuffer& buffer) const {
   if constexpr (kChecked) {
-    if (term_ == Term::kPending || memchecker::Guarding()) return false;
+    if (duration_ == Duration::kPending || memchecker::Guarding()) return false;
   }
   return buffer.is_contiguous();
 }
@@ -124,7 +125,7 @@ void Schedule::Start() {
   mismatch_ = own_mismatch_;
   LendBuffers();
   if constexpr (kChecked) {
-    if (term_ == Term::kPending) (*checks_)->GoToBackground();
+    if (duration_ == Duration::kPending) (*checks_)->GoToBackground();
   }
   Advance();
 }
@@ -144,15 +145,15 @@ void Schedule::LendBuffers() {
   }
   // Input that will be overwritten is copied now, and is then no longer on loan.
   for (Source& source : sources_) {
-    const ConstBuffer usable =
-        source.loan.Begin(source.buffer, overlaps ? Term::kThisCall : term_, must_be_defined);
+    const ConstBuffer usable = source.loan.Begin(
+        source.buffer, overlaps ? Duration::kThisCall : duration_, must_be_defined);
     if constexpr (kChecked) {
       if (!source.loan.IsDefined()) (*checks_)->NoteUndefinedInput();
     }
     if (!source.staged.empty()) usable.Pack(0, source.staged);
   }
   for (Delivery& delivery : deliveries_)
-    delivery.destination = delivery.loan.Begin(delivery.buffer, term_);
+    delivery.destination = delivery.loan.Begin(delivery.buffer, duration_);
 }
 
 void Schedule::Deliver(ErrorScope* scope) {
@@ -185,8 +186,9 @@ void Schedule::DescribeWait(WaitState& state) const {
     if (!receives_[i].done) state.needs.push_back({receives_[i].pattern.source});
   }
   if (!state.purpose.empty()) return;
-  state.purpose = term_ == Term::kThisCall ? "for the other ranks to make this call"
-                                           : "for the other ranks to start a collective operation";
+  state.purpose = duration_ == Duration::kThisCall
+                      ? "for the other ranks to make this call"
+                      : "for the other ranks to start a collective operation";
 }
 
 void Schedule::OnDone() {
@@ -211,7 +213,7 @@ void Schedule::StartSend(const Step& step) {
   send.peer = step.process;
   send.envelope = envelope;
   send.data = ConstBuffer(step.in);
-  send.observer = term_ == Term::kPending ? static_cast<pml::Observer*>(this) : nullptr;
+  send.observer = duration_ == Duration::kPending ? static_cast<pml::Observer*>(this) : nullptr;
   if constexpr (kChecked) (*checks_)->OnSend(send, *step.signature);
   state.sender.Start(send);
 }
@@ -219,7 +221,7 @@ void Schedule::StartSend(const Step& step) {
 void Schedule::StartReceive(const Step& step) {
   pml::Receive& receive = receives_[receiving_++];
   receive.buffer = Buffer(step.out);
-  receive.observer = term_ == Term::kPending ? static_cast<pml::Observer*>(this) : nullptr;
+  receive.observer = duration_ == Duration::kPending ? static_cast<pml::Observer*>(this) : nullptr;
   if constexpr (kChecked) (*checks_)->OnPost(receive, *step.signature);
   runtime().receiver.Start(receive, {context_, step.process, tag_});
 }

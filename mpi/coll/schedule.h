@@ -20,7 +20,7 @@ namespace limpid::mpi {
 // the next Await.
 class Schedule final : Pinned, btl::Task, pml::Observer {
  public:
-  explicit Schedule(const Team& team, Term term = Term::kThisCall);
+  explicit Schedule(const Team& team, Duration duration = Duration::kThisCall);
   ~Schedule();
 
   int rank() const { return group_->rank(); }
@@ -68,13 +68,13 @@ class Schedule final : Pinned, btl::Task, pml::Observer {
   }
 
   // A run goes to its end even if sizes do not match, so that no peer hangs; Deliver then raises
-  // the error on `scope`. With Term::kPending, any wait or test advances it.
+  // the error on `scope`. With Duration::kPending, any wait or test advances it.
   void Start();
   bool is_done() const { return next_step_ == steps_.size(); }
   void DescribeWait(WaitState& state) const;
   void Deliver(ErrorScope* scope = nullptr);
 
-  // All of a run, for Term::kThisCall.
+  // All of a run, for Duration::kThisCall.
   void Run();
 
   static Error SizeError(int sender, Count sent, Count expected);
@@ -133,7 +133,7 @@ class Schedule final : Pinned, btl::Task, pml::Observer {
   const Ref<const Group> peers_;
   const pml::Context context_;
   const int tag_;
-  const Term term_;
+  const Duration duration_;
   std::optional<Reduction> reduction_;
   std::vector<Step> steps_;
   std::vector<ByteArray> scratch_;

@@ -75,9 +75,9 @@ class Communicator : public ErrorScope {
   std::shared_ptr<const Topology> topology;
   Ref<SendBuffer> send_buffer;
 
-  // Belong to coll::Board.
-  Ref<Object> board;
-  int calls_without_board = 0;
+  // Belong to coll::SharedExchange.
+  Ref<Object> exchange;
+  int calls_without_exchange = 0;
 
  private:
   const Ref<Group> group_;

@@ -17,18 +17,19 @@ template <class Loan>
 class Lent {
  protected:
   struct State {
-    State(const ConstBuffer& buffer, Term term) : footprint(buffer), loan(footprint, term) {}
+    State(const ConstBuffer& buffer, Duration duration)
+        : footprint(buffer), loan(footprint, duration) {}
 
     BufferFootprint footprint;
     Loan loan;
   };
 
   template <class AnyBuffer>
-  AnyBuffer Lend(const AnyBuffer& buffer, Term term) {
+  AnyBuffer Lend(const AnyBuffer& buffer, Duration duration) {
     if constexpr (kChecked) {
       state_->reset();
       if (buffer.size() != 0) {
-        auto* state = new State(buffer, term);  // make_unique would clutter Valgrind's stacks.
+        auto* state = new State(buffer, duration);  // make_unique would clutter Valgrind's stacks.
         state_->reset(state);
         const Loan& loan = state->loan;
         if (loan.has_stand_in()) return AnyBuffer(loan.stand_in());
@@ -56,8 +57,8 @@ class Lent {
 class LentInput : Lent<memchecker::ReadLoan> {
  public:
   // With `must_be_defined`, undefined bytes are reported now, since no later use could be.
-  ConstBuffer Begin(const ConstBuffer& buffer, Term term, bool must_be_defined = false) {
-    const ConstBuffer usable = Lend(buffer, term);
+  ConstBuffer Begin(const ConstBuffer& buffer, Duration duration, bool must_be_defined = false) {
+    const ConstBuffer usable = Lend(buffer, duration);
     if (must_be_defined) WithLoan([](auto& loan) { loan.RequireDefined(); });
     return usable;
   }
@@ -82,7 +83,7 @@ class LentInput : Lent<memchecker::ReadLoan> {
 
 class LentOutput : Lent<memchecker::WriteLoan> {
  public:
-  Buffer Begin(const Buffer& buffer, Term term) { return Lend(buffer, term); }
+  Buffer Begin(const Buffer& buffer, Duration duration) { return Lend(buffer, duration); }
 
   // When the user learns that the operation has written `size` packed bytes. May be called again;
   // if it never is, nothing was written. Returns whether any of those bytes is undefined.

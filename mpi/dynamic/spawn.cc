@@ -9,15 +9,15 @@
 
 #include <climits>
 
-#include "base/launch_protocol.h"
+#include "job/launch_protocol.h"
 #include "mpi/dynamic/ports.h"
 
 namespace limpid::mpi::dynamic {
 namespace {
 
-struct Family final : Service {
+struct SpawnState final : Service {
   // As under mpiexec, the job is over when its children are.
-  ~Family() override {
+  ~SpawnState() override {
     for (const pid_t launcher : launchers) waitpid(launcher, nullptr, 0);
   }
 
@@ -102,7 +102,7 @@ coll::LeaderLine StartAndAccept(const SpawnRequest& request, const std::string& 
     if (waitpid(launcher, nullptr, WNOHANG) != 0)
       Raise(MPI_ERR_SPAWN, "the new processes ended before MPI_Init");
   });
-  runtime().service<Family>().launchers.push_back(launcher);
+  runtime().service<SpawnState>().launchers.push_back(launcher);
   return line;
 }
 
@@ -149,15 +149,15 @@ void ConnectToParent(Communicator& world) {
   const Ref parent =
       coll::Bridge(world, 0, [&] { return runtime().service<Ports>().Connect(port, 0); });
   parent->name = "MPI_COMM_PARENT";
-  auto& family = runtime().service<Family>();
-  family.parent = Publish(*parent);
-  family.parent_context = parent->context();
+  auto& state = runtime().service<SpawnState>();
+  state.parent = Publish(*parent);
+  state.parent_context = parent->context();
 }
 
 Communicator* Parent() {
-  const auto& family = runtime().service<Family>();
-  auto* comm = Find<Communicator>(family.parent);
-  return comm != nullptr && comm->context() == family.parent_context ? comm : nullptr;
+  const auto& state = runtime().service<SpawnState>();
+  auto* comm = Find<Communicator>(state.parent);
+  return comm != nullptr && comm->context() == state.parent_context ? comm : nullptr;
 }
 
 }  // namespace limpid::mpi::dynamic

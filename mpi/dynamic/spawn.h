@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/spawn_request.h"
+#include "job/spawn_request.h"
 #include "mpi/coll/new_communicators.h"
 
 namespace limpid::mpi::dynamic {

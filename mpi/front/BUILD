@@ -10,7 +10,7 @@ package(default_visibility = ["//:__pkg__"])
     "c": "c_entries.cc",
     "core": "core.h",
     "f08": "f08_entries.cc",
-    "families": "families.h",
+    "value_classes": "value_classes.h",
     "fortran": "fortran_entries.cc",
     "modules": "modules.f90",
     "mpif": "include/mpif.h",
@@ -37,7 +37,7 @@ cc_library(
     ),
     hdrs = glob(["*.h"]) + [
         "core.h",
-        "families.h",
+        "value_classes.h",
     ],
     copts = FRONT_COPTS + ["-g1"],
     linkstatic = True,

@@ -28,34 +28,34 @@ struct Adapters {
     } else {
       code = As<int (*)(Arguments...)>(WordOf(function))(arguments...);
     }
-    return static_cast<int>(kDialect[Family::kErrorCode].ToCore(code));
+    return static_cast<int>(kDialect[ValueClass::kErrorCode].ToCore(code));
   }
 
   template <class T>
-  static Word Out(Family family, T value) {
-    return kDialect[family].FromCore(WordOf(value));
+  static Word Out(ValueClass value_class, T value) {
+    return kDialect[value_class].FromCore(WordOf(value));
   }
 
   template <class Length>
   static void Reduce(void* in, void* inout, Length* length, MPI_Datatype* datatype) {
-    Word type = Out(Family::kDatatype, *datatype);
+    Word type = Out(ValueClass::kDatatype, *datatype);
     As<void (*)(void*, void*, Length*, Word*)>(WordOf(foreign::adapted))(in, inout, length, &type);
   }
 
-  template <class Handle, Family kFamily>
+  template <class Handle, ValueClass kValueClass>
   static void HandleError(Handle* handle, int* code, ...) {
-    Word owner = Out(kFamily, *handle);
-    auto its_code = static_cast<int>(Out(Family::kErrorCode, *code));
+    Word owner = Out(kValueClass, *handle);
+    auto its_code = static_cast<int>(Out(ValueClass::kErrorCode, *code));
     As<void (*)(Word*, int*, ...)>(WordOf(foreign::adapted))(&owner, &its_code);
-    *code = static_cast<int>(kDialect[Family::kErrorCode].ToCore(its_code));
+    *code = static_cast<int>(kDialect[ValueClass::kErrorCode].ToCore(its_code));
   }
 
   // `Integer` is what the callback stores as the copy.
-  template <class Handle, Family kFamily, class Integer>
+  template <class Handle, ValueClass kValueClass, class Integer>
   static int CopyAttribute(Handle handle, int keyval, void* state, void* value, void* copy,
                            int* flag) {
-    Word owner = Out(kFamily, handle);
-    Word key = Out(Family::kKeyval, keyval);
+    Word owner = Out(kValueClass, handle);
+    Word key = Out(ValueClass::kKeyval, keyval);
     Integer result = 0;
     const int code =
         Run(foreign::adapted, Pass(owner), Pass(key), Pass(state), Pass(value), &result, flag);
@@ -63,10 +63,10 @@ struct Adapters {
     return code;
   }
 
-  template <class Handle, Family kFamily>
+  template <class Handle, ValueClass kValueClass>
   static int DeleteAttribute(Handle handle, int keyval, void* value, void* state) {
-    Word owner = Out(kFamily, handle);
-    Word key = Out(Family::kKeyval, keyval);
+    Word owner = Out(kValueClass, handle);
+    Word key = Out(ValueClass::kKeyval, keyval);
     return Run(foreign::adapted, Pass(owner), Pass(key), Pass(value), Pass(state));
   }
 
@@ -88,13 +88,13 @@ struct Adapters {
   template <class Length, bool kWrites>
   static int Convert(void* user, MPI_Datatype datatype, Length count, void* stored,
                      MPI_Offset position, void* state) {
-    Word type = Out(Family::kDatatype, datatype);
+    Word type = Out(ValueClass::kDatatype, datatype);
     return Run(foreign::adapted, user, Pass(type), Pass(count), stored, Pass(position),
                Pass(state));
   }
 
   static int Extent(MPI_Datatype datatype, MPI_Aint* extent, void* state) {
-    Word type = Out(Family::kDatatype, datatype);
+    Word type = Out(ValueClass::kDatatype, datatype);
     return Run(foreign::adapted, Pass(type), extent, Pass(state));
   }
 
@@ -103,7 +103,7 @@ struct Adapters {
   static void Notify(Arguments... arguments) {
     const auto translated = []<class T>(T argument) {
       if constexpr (std::is_same_v<T, MPI_T_cb_safety>) {
-        return Out(Family::kCallbackSafety, argument);
+        return Out(ValueClass::kCallbackSafety, argument);
       } else {
         return WordOf(argument);
       }

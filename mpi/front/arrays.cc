@@ -3,7 +3,7 @@
 namespace limpid::front {
 
 Array::Array(Entry& entry, const Descriptor* user)
-    : address_(As<void*>(entry.InIfDefined(Family::kBuffer, WordOf(user->base)))) {
+    : address_(As<void*>(entry.InIfDefined(ValueClass::kBuffer, WordOf(user->base)))) {
   section_.rank = 0;
   // An array that matters only at the root need not be allocated elsewhere.
   if (user->rank == 0 || !foreign::IsDefined(WordOf(user->base)) || user->base == nullptr) return;

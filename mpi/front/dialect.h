@@ -1,7 +1,7 @@
 #pragma once
 
-#include "mpi/front/families.h"
 #include "mpi/front/translation.h"
+#include "mpi/front/value_classes.h"
 
 namespace limpid::front {
 
@@ -19,13 +19,13 @@ struct StatusLayout {
 // An ABI in one language. All entry points are compiled once, and linked with the dialects that are
 // generated from an ABI's facts.
 struct Dialect {
-  const Translation& operator[](Family family) const {
-    return families[static_cast<size_t>(family)];
+  const Translation& operator[](ValueClass value_class) const {
+    return value_classes[static_cast<size_t>(value_class)];
   }
 
   bool is_fortran;
   StatusLayout status;
-  std::array<Translation, kFamilyCount> families;
+  std::array<Translation, kValueClassCount> value_classes;
 };
 
 extern const Dialect c_dialect;

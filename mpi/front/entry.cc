@@ -14,7 +14,8 @@ Entry::Entry(const Dialect& its_dialect, const char* function, const void* retur
 }
 
 int Entry::Result(int code) const {
-  return code == MPI_SUCCESS ? code : static_cast<int>(dialect[Family::kErrorCode].FromCore(code));
+  return code == MPI_SUCCESS ? code
+                             : static_cast<int>(dialect[ValueClass::kErrorCode].FromCore(code));
 }
 
 void Entry::Result(int code, int* ierror) const {
@@ -26,7 +27,7 @@ bool Entry::IsNullCallback(const void* function) {
 }
 
 int Entry::Peers(Word comm) const {
-  auto* const handle = As<MPI_Comm>(In(Family::kComm, comm));
+  auto* const handle = As<MPI_Comm>(In(ValueClass::kComm, comm));
   int is_inter = 0;
   int size = 0;
   if (core::Comm_test_inter(handle, &is_inter) == MPI_SUCCESS)
@@ -35,7 +36,7 @@ int Entry::Peers(Word comm) const {
 }
 
 int Entry::Neighbors(Word comm, Side side) const {
-  auto* const handle = As<MPI_Comm>(In(Family::kComm, comm));
+  auto* const handle = As<MPI_Comm>(In(ValueClass::kComm, comm));
   int topology = MPI_UNDEFINED;
   int count = 0;
   int other = 0;
@@ -55,12 +56,12 @@ int Entry::Neighbors(Word comm, Side side) const {
 
 bool Entry::IsRoot(int root, Word comm) const {
   int rank = MPI_UNDEFINED;
-  return core::Comm_rank(As<MPI_Comm>(In(Family::kComm, comm)), &rank) == MPI_SUCCESS &&
+  return core::Comm_rank(As<MPI_Comm>(In(ValueClass::kComm, comm)), &rank) == MPI_SUCCESS &&
          rank == root;
 }
 
 bool Entry::IsInPlace(const void* buffer) const {
-  return In(Family::kBuffer, WordOf(buffer)) == WordOf(MPI_IN_PLACE);
+  return In(ValueClass::kBuffer, WordOf(buffer)) == WordOf(MPI_IN_PLACE);
 }
 
 }  // namespace limpid::front

@@ -50,9 +50,9 @@ class Entry : Pinned {
         const void* frame);
   ~Entry() { foreign::current = outer_; }
 
-  Word In(Family family, Word value) const { return dialect[family].ToCore(value); }
-  Word InIfDefined(Family family, Word value) const {
-    return dialect[family].ToCoreIfDefined(value);
+  Word In(ValueClass value_class, Word value) const { return dialect[value_class].ToCore(value); }
+  Word InIfDefined(ValueClass value_class, Word value) const {
+    return dialect[value_class].ToCoreIfDefined(value);
   }
 
   // The code to return.

@@ -38,7 +38,7 @@ TextLists::TextLists(const char* user, size_t length, int programs) : rows_(1) {
 }
 
 TextLists::TextLists(const Entry& entry, const char* user, size_t length, int programs) {
-  if (entry.In(Family::kIgnored, WordOf(user)) == 0) return;
+  if (entry.In(ValueClass::kIgnored, WordOf(user)) == 0) return;
   for (int i = 0; i < programs; ++i) {
     std::vector<std::string>& row = rows_.emplace_back();
     for (const char* next = user + i * length; !Trimmed(next, length).empty();

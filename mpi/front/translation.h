@@ -10,7 +10,7 @@ namespace limpid::front {
 // A handle, a constant or an address, of any ABI.
 using Word = intptr_t;
 
-// Between one family of another ABI's values and the library's, called the core.
+// Between one class of another ABI's values and the library's, called the core.
 class Translation {
  public:
   // What becomes of a value that is no constant.

@@ -13,37 +13,37 @@ namespace {
 struct Field {
   int MPI_Status::* core;
   int StatusLayout::* user;
-  Family family;
+  ValueClass value_class;
 };
 
 constexpr Field kPublicFields[] = {
-    {&MPI_Status::MPI_SOURCE, &StatusLayout::source, Family::kRank},
-    {&MPI_Status::MPI_TAG, &StatusLayout::tag, Family::kAnyTag},
-    {&MPI_Status::MPI_ERROR, &StatusLayout::error, Family::kErrorCode}};
+    {&MPI_Status::MPI_SOURCE, &StatusLayout::source, ValueClass::kRank},
+    {&MPI_Status::MPI_TAG, &StatusLayout::tag, ValueClass::kAnyTag},
+    {&MPI_Status::MPI_ERROR, &StatusLayout::error, ValueClass::kErrorCode}};
 
 template <class T>
 T* UnlessIgnored(const Entry& entry, const void* user) {
-  return As<T*>(entry.In(Family::kIgnored, WordOf(user)));
+  return As<T*>(entry.In(ValueClass::kIgnored, WordOf(user)));
 }
 
 // Of the predefined attributes that are an int, what that may hold.
-std::optional<Family> FamilyOfAttribute(Word keyval) {
+std::optional<ValueClass> ValueClassOfAttribute(Word keyval) {
   switch (keyval) {
     case MPI_HOST:
     case MPI_IO:
-      return Family::kRank;
+      return ValueClass::kRank;
     case MPI_LASTUSEDCODE:
-      return Family::kErrorCode;
+      return ValueClass::kErrorCode;
     case MPI_WIN_CREATE_FLAVOR:
-      return Family::kWindowFlavor;
+      return ValueClass::kWindowFlavor;
     case MPI_WIN_MODEL:
-      return Family::kWindowModel;
+      return ValueClass::kWindowModel;
     case MPI_TAG_UB:
     case MPI_WTIME_IS_GLOBAL:
     case MPI_APPNUM:
     case MPI_UNIVERSE_SIZE:
     case MPI_WIN_DISP_UNIT:
-      return Family::kPlain;
+      return ValueClass::kPlain;
     default:
       return std::nullopt;
   }
@@ -86,7 +86,7 @@ void Statuses::Read(const Dialect& dialect, const int* user, MPI_Status& core) {
   const StatusLayout& layout = dialect.status;
   for (const Field& field : kPublicFields)
     core.*field.core =
-        static_cast<int>(dialect[field.family].ToCoreIfDefined(user[layout.*field.user]));
+        static_cast<int>(dialect[field.value_class].ToCoreIfDefined(user[layout.*field.user]));
   const int shift = layout.cancelled == layout.size_high ? 1 : 0;
   mpi::SetSize(core, MPI_Count{user[layout.size_high] >> shift} << 32 |
                          static_cast<uint32_t>(user[layout.size_low]));
@@ -97,7 +97,8 @@ void Statuses::Write(const Dialect& dialect, const MPI_Status& core, int* user) 
   const StatusLayout& layout = dialect.status;
   for (const Field& field : kPublicFields) {
     if (core.*field.core != kUnwritten)
-      user[layout.*field.user] = static_cast<int>(dialect[field.family].FromCore(core.*field.core));
+      user[layout.*field.user] =
+          static_cast<int>(dialect[field.value_class].FromCore(core.*field.core));
   }
   const bool shares = layout.cancelled == layout.size_high;
   int& high = user[layout.size_high];
@@ -120,13 +121,13 @@ SpawnCodes::SpawnCodes(const Entry& entry, void* user, const int* processes, int
 }
 
 SpawnCodes::~SpawnCodes() {
-  for (int& code : codes_) code = static_cast<int>(dialect_[Family::kErrorCode].FromCore(code));
+  for (int& code : codes_) code = static_cast<int>(dialect_[ValueClass::kErrorCode].FromCore(code));
 }
 
 Contents::Contents(const Entry& entry, Word datatype, int* user, Word room)
     : dialect_(entry.dialect), user_(user) {
   MPI_Count unused = 0;
-  core::Type_get_envelope_c(As<MPI_Datatype>(entry.In(Family::kDatatype, datatype)), &length_,
+  core::Type_get_envelope_c(As<MPI_Datatype>(entry.In(ValueClass::kDatatype, datatype)), &length_,
                             &unused, &unused, &unused, &combiner_);
   if (user == nullptr || length_ > room ||
       (combiner_ != MPI_COMBINER_SUBARRAY && combiner_ != MPI_COMBINER_DARRAY))
@@ -137,33 +138,33 @@ Contents::Contents(const Entry& entry, Word datatype, int* user, Word room)
 // Both arrays end with the order. Before that, a darray has three lists with an entry a dimension.
 Contents::~Contents() {
   if (length_ == 0 || user_[length_ - 1] == kUnwritten) return;
-  const auto translate = [&](Family family, MPI_Count first, MPI_Count count) {
+  const auto translate = [&](ValueClass value_class, MPI_Count first, MPI_Count count) {
     for (int& value : std::span(user_ + first, count))
-      value = static_cast<int>(dialect_[family].FromCore(value));
+      value = static_cast<int>(dialect_[value_class].FromCore(value));
   };
-  translate(Family::kOrder, length_ - 1, 1);
+  translate(ValueClass::kOrder, length_ - 1, 1);
   if (combiner_ != MPI_COMBINER_DARRAY) return;
   const MPI_Count dimensions = user_[2];
-  translate(Family::kDistribution, length_ - 1 - 3 * dimensions, dimensions);
-  translate(Family::kDistributionArgument, length_ - 1 - 2 * dimensions, dimensions);
+  translate(ValueClass::kDistribution, length_ - 1 - 3 * dimensions, dimensions);
+  translate(ValueClass::kDistributionArgument, length_ - 1 - 2 * dimensions, dimensions);
 }
 
 AttributeOut::AttributeOut(const Entry& entry, Word keyval, void* user, bool is_narrow)
     : dialect_(entry.dialect),
-      keyval_(entry.In(Family::kKeyval, keyval)),
+      keyval_(entry.In(ValueClass::kKeyval, keyval)),
       user_(user),
       is_narrow_(is_narrow) {}
 
 AttributeOut::~AttributeOut() {
   if (value_ == this) return;
   Word word = WordOf(value_);
-  if (const std::optional<Family> family = FamilyOfAttribute(keyval_)) {
-    word = dialect_[*family].FromCore(*static_cast<int*>(value_));
+  if (const std::optional<ValueClass> value_class = ValueClassOfAttribute(keyval_)) {
+    word = dialect_[*value_class].FromCore(*static_cast<int*>(value_));
     if (!dialect_.is_fortran) word = WordOf(LastingCopy(static_cast<int>(word)));
   } else if (keyval_ == MPI_WIN_SIZE && dialect_.is_fortran) {
     word = *static_cast<MPI_Aint*>(value_);
   }
-  dialect_[is_narrow_ ? Family::kPlain : Family::kBuffer].Store(user_, 0, word);
+  dialect_[is_narrow_ ? ValueClass::kPlain : ValueClass::kBuffer].Store(user_, 0, word);
 }
 
 }  // namespace limpid::front

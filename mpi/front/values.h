@@ -33,9 +33,9 @@ class Room : Pinned {
 template <class T>
 class Values : Pinned {
  public:
-  [[gnu::noinline]] Values(const Entry& entry, Family family, Direction direction, const void* user,
-                           Word length = 1)
-      : translation_(entry.dialect[family]),
+  [[gnu::noinline]] Values(const Entry& entry, ValueClass value_class, Direction direction,
+                           const void* user, Word length = 1)
+      : translation_(entry.dialect[value_class]),
         direction_(direction),
         user_(const_cast<void*>(user)),
         room_(user == nullptr ? 0 : length) {

@@ -66,35 +66,36 @@ Count PaddedNumbers(const Datatype& basic) {
 
 }  // namespace
 
-Access::Access(File& file, const Plan& plan, const ConstBuffer& data, Term term)
+Access::Access(File& file, const Plan& plan, const ConstBuffer& data, Duration duration)
     : Request(&file, Life::kOnce) {
   if (file.Has(MPI_MODE_RDONLY))
     Raise(MPI_ERR_READ_ONLY, file.Describe(), " was opened with MPI_MODE_RDONLY");
   const Count start = Claim(file, plan, data);
   try {
-    Write(file, plan, start, file.view.is_empty() ? ConstBuffer() : data, term);
+    Write(file, plan, start, file.view.is_empty() ? ConstBuffer() : data, duration);
   } catch (const Error& error) {
     failure_ = error.On(&file);
   }
 }
 
-Access::Access(File& file, const Plan& plan, const Buffer& data, Term term)
+Access::Access(File& file, const Plan& plan, const Buffer& data, Duration duration)
     : Request(&file, Life::kOnce) {
   if (file.Has(MPI_MODE_WRONLY))
     Raise(MPI_ERR_ACCESS, file.Describe(), " was opened with MPI_MODE_WRONLY");
   const Count start = Claim(file, plan, data);
   try {
-    Read(file, plan, start, file.view.is_empty() ? Buffer() : data, term);
+    Read(file, plan, start, file.view.is_empty() ? Buffer() : data, duration);
   } catch (const Error& error) {
     failure_ = error.On(&file);
   }
 }
 
-void Access::Write(File& file, const Plan& plan, Count start, const ConstBuffer& data, Term term) {
+void Access::Write(File& file, const Plan& plan, Count start, const ConstBuffer& data,
+                   Duration duration) {
   // A file cannot hold definedness, so undefined bytes are reported here, as for write(2).
   const bool has_padding = memchecker::Tracking() && data.size() != 0 &&
                            SumOverBasicTypes(data.type(), &PaddedNumbers) != 0;
-  ConstBuffer source = input_.Begin(data, term, memchecker::Tracking() && !has_padding);
+  ConstBuffer source = input_.Begin(data, duration, memchecker::Tracking() && !has_padding);
   const Representation& representation = file.view.representation();
   const bool converts = !representation.is_native() && data.size() != 0;
   const bool has_undefined = !input_.IsDefined();
@@ -126,8 +127,9 @@ void Access::Write(File& file, const Plan& plan, Count start, const ConstBuffer&
   if (!failure_) size_ = data.size();
 }
 
-void Access::Read(File& file, const Plan& plan, Count start, const Buffer& data, Term term) {
-  const Buffer destination = output_.Begin(data, term);
+void Access::Read(File& file, const Plan& plan, Count start, const Buffer& data,
+                  Duration duration) {
+  const Buffer destination = output_.Begin(data, duration);
   const Representation& representation = file.view.representation();
   const bool converts = !representation.is_native() && data.size() != 0;
   const ByteArray stored(converts ? representation.SizeOf(data) : 0);

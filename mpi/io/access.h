@@ -22,16 +22,16 @@ class Access final : public Request {
     Count offset = 0;  // For kExplicit.
   };
 
-  Access(File& file, const Plan& plan, const ConstBuffer& data, Term term);  // Writes.
-  Access(File& file, const Plan& plan, const Buffer& data, Term term);       // Reads.
+  Access(File& file, const Plan& plan, const ConstBuffer& data, Duration duration);  // Writes.
+  Access(File& file, const Plan& plan, const Buffer& data, Duration duration);       // Reads.
 
   bool IsDone() const override { return true; }
   void Deliver(MPI_Status* status) override;
   void Abandon() override;
 
  private:
-  void Write(File& file, const Plan& plan, Count start, const ConstBuffer& data, Term term);
-  void Read(File& file, const Plan& plan, Count start, const Buffer& data, Term term);
+  void Write(File& file, const Plan& plan, Count start, const ConstBuffer& data, Duration duration);
+  void Read(File& file, const Plan& plan, Count start, const Buffer& data, Duration duration);
 
   [[no_unique_address]] LentInput input_;
   [[no_unique_address]] LentOutput output_;

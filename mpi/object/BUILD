@@ -26,6 +26,7 @@ cc_library(
     visibility = ["//mpi/front:__pkg__"],
     deps = [
         "//base:for_front_ends",
+        "//diag:for_front_ends",
         "//mpi/api:mpi_h",
     ],
 )

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "base/error.h"
-#include "base/finding.h"
+#include "diag/finding.h"
 #include "mpi/object/object.h"
 
 namespace limpid::mpi {

@@ -5,7 +5,7 @@
 #include <array>
 #include <cstddef>
 
-#include "base/call_site.h"
+#include "diag/call_site.h"
 
 // What the library offers its front ends (mpi/front/) beyond the standard. They are libraries of
 // their own, and the same for both builds.

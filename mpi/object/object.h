@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "base/build.h"
-#include "base/call_site.h"
 #include "base/pinned.h"
+#include "diag/call_site.h"
 
 namespace limpid::mpi {
 

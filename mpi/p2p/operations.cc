@@ -20,13 +20,14 @@ SendBuffer& AttachedBuffer(const Communicator& comm) {
 constinit HandleTable MatchedMessage::handles({"message", "MPI_MESSAGE_NULL", 296,
                                                MPI_ERR_REQUEST});
 
-void SendOperation::Start(const SendArguments& arguments, const Communicator& comm, Term term) {
+void SendOperation::Start(const SendArguments& arguments, const Communicator& comm,
+                          Duration duration) {
   transfer.done = true;
   if (arguments.dest == MPI_PROC_NULL) return;
   Runtime& state = runtime();
   transfer.peer = comm.peers().Process(arguments.dest);
   transfer.envelope = comm.Outgoing(arguments.tag);
-  transfer.data = loan.Begin(arguments.buffer, term, state.MustSendDefined(transfer.peer));
+  transfer.data = loan.Begin(arguments.buffer, duration, state.MustSendDefined(transfer.peer));
   transfer.synchronous = is_ordering_ = arguments.mode == SendMode::kSynchronous;
   if constexpr (kChecked) {
     check::Checker& checker = check::Checker::Get();
@@ -72,8 +73,8 @@ void ReceiveOperation::DescribeWait(WaitState& state, const Communicator& comm) 
 }
 
 void ReceiveOperation::Start(const Buffer& buffer, std::unique_ptr<pml::Message> message,
-                             Term term) {
-  Begin(buffer, term);
+                             Duration duration) {
+  Begin(buffer, duration);
   runtime().receiver.Start(transfer, std::move(message));
 }
 

@@ -26,7 +26,7 @@ struct SendArguments {
 
 class SendOperation {
  public:
-  void Start(const SendArguments& arguments, const Communicator& comm, Term term);
+  void Start(const SendArguments& arguments, const Communicator& comm, Duration duration);
 
   // Once the transfer is done.
   void Deliver();
@@ -42,16 +42,17 @@ class SendOperation {
 
 class ReceiveOperation {
  public:
-  void Start(const Buffer& buffer, int source, int tag, const Communicator& comm, Term term) {
+  void Start(const Buffer& buffer, int source, int tag, const Communicator& comm,
+             Duration duration) {
     if (source == MPI_PROC_NULL) {
       transfer.matched = comm.Incoming(MPI_PROC_NULL, MPI_ANY_TAG);
       transfer.done = true;
       return;
     }
-    Begin(buffer, term);
+    Begin(buffer, duration);
     runtime().receiver.Start(transfer, comm.Incoming(source, tag));
   }
-  void Start(const Buffer& buffer, std::unique_ptr<pml::Message> message, Term term);
+  void Start(const Buffer& buffer, std::unique_ptr<pml::Message> message, Duration duration);
 
   // Once the transfer is done. Raises MPI_ERR_TRUNCATE on `scope`.
   void Deliver(MPI_Status* status, ErrorScope* scope) {
@@ -72,8 +73,8 @@ class ReceiveOperation {
   [[no_unique_address]] LentOutput loan;
 
  private:
-  void Begin(const Buffer& buffer, Term term) {
-    transfer.buffer = loan.Begin(buffer, term);
+  void Begin(const Buffer& buffer, Duration duration) {
+    transfer.buffer = loan.Begin(buffer, duration);
     if constexpr (kChecked) {
       *unchecked_ = {current_call, buffer};
       transfer.label->clock = check::Checker::Get().Release();

@@ -53,7 +53,7 @@ void PartitionedSend::MarkReady(int partition) {
   part.transfer.peer = process_;
   part.transfer.envelope = {context_, 0, partition};
   part.transfer.data =
-      part.loan.Begin(Partition(partition), Term::kPending, state.MustSendDefined(process_));
+      part.loan.Begin(Partition(partition), Duration::kPending, state.MustSendDefined(process_));
   if constexpr (kChecked) *part.transfer.label = check::Checker::Get().Stamp(process_);
   state.sender.Start(part.transfer);
   state.PollNowAndThen();
@@ -126,7 +126,7 @@ PartitionedReceive::~PartitionedReceive() {
 
 void PartitionedReceive::Start() {
   for (int i = 0; i < arguments_.partitions; ++i) {
-    parts_[i].destination = parts_[i].loan.Begin(Partition(i), Term::kPending);
+    parts_[i].destination = parts_[i].loan.Begin(Partition(i), Duration::kPending);
     parts_[i].is_delivered = false;
   }
   first_pending_ = 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/finding.h"
+#include "diag/finding.h"
 #include "mpi/object/error_handler.h"
 #include "mpi/object/handles.h"
 

@@ -43,7 +43,7 @@ class SendRequest final : public TransferRequest, public Recycled<SendRequest> {
   SendRequest(const SendArguments& arguments, Communicator& comm, Life life)
       : TransferRequest(comm, arguments.buffer.type(), life), arguments_(arguments) {}
 
-  void Start() override { operation_.Start(arguments_, comm(), Term::kPending); }
+  void Start() override { operation_.Start(arguments_, comm(), Duration::kPending); }
   bool IsDone() const override { return operation_.transfer.done; }
   void Deliver(MPI_Status* status) override;
   void DescribeWait(WaitState& state) const override { operation_.DescribeWait(state); }
@@ -60,9 +60,9 @@ class ReceiveRequest final : public TransferRequest {
   ReceiveRequest(const Buffer& buffer, int source, int tag, Communicator& comm, Life life)
       : TransferRequest(comm, buffer.type(), life), buffer_(buffer), source_(source), tag_(tag) {}
 
-  void Start() override { operation_.Start(buffer_, source_, tag_, comm(), Term::kPending); }
+  void Start() override { operation_.Start(buffer_, source_, tag_, comm(), Duration::kPending); }
   void StartWith(std::unique_ptr<pml::Message> message) {
-    operation_.Start(buffer_, std::move(message), Term::kPending);
+    operation_.Start(buffer_, std::move(message), Duration::kPending);
   }
   bool IsDone() const override { return operation_.transfer.done; }
   void Deliver(MPI_Status* status) override { operation_.Deliver(status, scope()); }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "btl/sm/errand.h"
+#include "btl/sm/assist_request.h"
 #include "mpi/pml/sender.h"
 #include "mpi/pml/wire.h"
 

@@ -6,10 +6,10 @@
 #include <memory>
 #include <vector>
 
-#include "base/job.h"
-#include "base/parameters.h"
 #include "btl/network.h"
 #include "btl/progress.h"
+#include "job/job.h"
+#include "job/parameters.h"
 #include "mpi/check/checker.h"
 #include "mpi/pml/receiver.h"
 #include "mpi/pml/sender.h"

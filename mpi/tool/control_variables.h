@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "base/parameters.h"
+#include "job/parameters.h"
 #include "mpi/object/handles.h"
 
 // The control variables are the run-time parameters, by their place in AllParameters(). They can

@@ -107,9 +107,9 @@ Issued Issue(Window& win, Access access, [[maybe_unused]] bool has_request,
       loans = Make<AccessLoans>();
       const bool must_be_defined =
           runtime().MustSendDefined(win.comm().group().Process(access.rank));
-      access.operand = loans->operand.Begin(access.operand, Term::kPending, must_be_defined);
+      access.operand = loans->operand.Begin(access.operand, Duration::kPending, must_be_defined);
     }
-    access.result = loans->result.Begin(access.result, Term::kPending);
+    access.result = loans->result.Begin(access.result, Duration::kPending);
     const int target = win.comm().group().Process(access.rank);
     const bool is_atomic = access.effect.kind >= Effect::Kind::kAccumulate;
     *access.annotation = {
@@ -252,11 +252,11 @@ void Compare_and_swap(const ConstBuffer& origin, const ConstBuffer& compare, con
   Ref<AccessLoans> loans;
   if constexpr (kChecked) {
     loans = Make<AccessLoans>();
-    replacement = loans->operand.Begin(origin, Term::kPending,
+    replacement = loans->operand.Begin(origin, Duration::kPending,
                                        runtime().MustSendDefined(win.comm().group().Process(rank)));
     // The standard lets the result overwrite the expected value.
     expected = loans->expected.Begin(
-        compare, compare.address() == result.address() ? Term::kThisCall : Term::kPending);
+        compare, compare.address() == result.address() ? Duration::kThisCall : Duration::kPending);
   }
   std::array<std::byte, 2 * sizeof(__int128)> storage;
   const Bytes operand = Bytes(storage).first(2 * type.size());

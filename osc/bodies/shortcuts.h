@@ -5,8 +5,8 @@
 #include "mpi/runtime/runtime.h"
 #include "osc/window.h"
 
-// As mpi/bodies/shortcuts.h: free locks, and contiguous accesses to memory that the direct engine
-// has mapped here.
+// As mpi/bodies/messages/shortcuts.h: free locks, and contiguous accesses to memory that the direct
+// engine has mapped here.
 namespace limpid::shortcut {
 
 [[gnu::always_inline]] inline osc::DirectEngine* EngineFor(int rank, const osc::Window& win) {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "base/call_site.h"
+#include "diag/call_site.h"
 #include "mpi/check/vector_clock.h"
 #include "osc/access.h"
 

@@ -2,13 +2,13 @@
 
 namespace limpid::osc {
 
-Arrivals::Guarded::Guarded(Bytes its_range, uint32_t its_epoch, const std::string& name)
+WindowGuards::Guarded::Guarded(Bytes its_range, uint32_t its_epoch, const std::string& name)
     : range(its_range), epoch(its_epoch), description(range, name) {
   if (!memchecker::IsDefined(range)) copy = ByteArray(ConstBytes(range));
   memchecker::MarkNoAccess(range);
 }
 
-Arrivals::Guarded::~Guarded() {
+WindowGuards::Guarded::~Guarded() {
   memchecker::MarkDefined(range);
   if (copy.size() == 0 || range.empty()) return;
   // Copying back restores definedness and its origins, but must not undo a store.
@@ -18,14 +18,14 @@ Arrivals::Guarded::~Guarded() {
     CopyBytes(range.data(), copy.bytes());
 }
 
-void Arrivals::Guard(Bytes range, uint32_t epoch, const std::string& name) {
+void WindowGuards::Guard(Bytes range, uint32_t epoch, const std::string& name) {
   constexpr size_t kMaxGuarded = 1 << 16;
   if (guarded_.size() < kMaxGuarded && memchecker::IsAddressable(range)) {
     guarded_.try_emplace(AddressOf(range.data()), range, epoch, name);
   }
 }
 
-void Arrivals::Release(ConstBytes range) {
+void WindowGuards::Release(ConstBytes range) {
   const Address start = AddressOf(range.data());
   auto first = guarded_.lower_bound(start);
   if (first != guarded_.begin() &&
@@ -34,12 +34,12 @@ void Arrivals::Release(ConstBytes range) {
   guarded_.erase(first, guarded_.lower_bound(start + range.size()));
 }
 
-void Arrivals::Forget() {
+void WindowGuards::Forget() {
   for (auto& [start, guarded] : guarded_) guarded.range = {};
   guarded_.clear();
 }
 
-void Arrivals::ReleaseUpTo(uint32_t epoch) {
+void WindowGuards::ReleaseUpTo(uint32_t epoch) {
   std::erase_if(guarded_, [&](const auto& entry) { return entry.second.epoch <= epoch; });
 }
 

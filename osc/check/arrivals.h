@@ -11,9 +11,9 @@ namespace limpid::osc {
 
 // Window bytes that were written in an active epoch that is still open. They are no-access, so that
 // a load or store of the target's is reported at its line.
-class Arrivals {
+class WindowGuards {
  public:
-  ~Arrivals() { ReleaseUpTo(UINT32_MAX); }
+  ~WindowGuards() { ReleaseUpTo(UINT32_MAX); }
 
   void Guard(Bytes range, uint32_t epoch, const std::string& name);
 

@@ -84,7 +84,7 @@ class WindowChecker final : mpi::check::Participant {
   bool copy_is_stale_ = false;  // Then a store that it shows may have been released already.
   std::optional<bool> stored_since_fence_;
   AccessHistory history_{own_rank_};
-  Arrivals arrivals_;
+  WindowGuards arrivals_;
   std::map<int, Origin> origins_;
   std::map<Address, Watched> watched_;
   uint32_t fences_ = 0;

@@ -16,18 +16,18 @@ ConstBytes PackedPart(const ConstBuffer& buffer, Count offset, size_t size, Chun
   return packed;
 }
 
-// An errand's note. The operand follows it, and then room for the result.
+// A request's payload. The operand follows it, and then room for the result.
 struct Order {
   Address address;
   Effect effect;
   uint32_t size;
 };
 
-bool ApplyOrder(btl::sm::Node& /*node*/, int /*asker*/, std::byte* note) {
+bool ApplyOrder(btl::sm::Node& /*node*/, int /*requester*/, std::byte* payload) {
   Order order{};
-  std::memcpy(&order, note, sizeof order);
+  std::memcpy(&order, payload, sizeof order);
   const Bytes memory = BytesAt(order.address, order.size);
-  const Bytes operand(note + sizeof order, order.effect.OperandSize(order.size));
+  const Bytes operand(payload + sizeof order, order.effect.OperandSize(order.size));
   if (order.effect.fetches != 0) CopyFewBytes(std::to_address(operand.end()), memory);
   order.effect.Apply(Buffer(memory), 0, order.size, operand);
   return true;
@@ -35,8 +35,8 @@ bool ApplyOrder(btl::sm::Node& /*node*/, int /*asker*/, std::byte* note) {
 
 }  // namespace
 
-void DirectEngine::OfferErrands() {
-  btl::sm::Errand::SetHandler(btl::sm::Desk::Kind::kAccess, ApplyOrder);
+void DirectEngine::OfferAssistance() {
+  btl::sm::AssistRequest::SetHandler(btl::sm::AssistMailbox::Kind::kAccess, ApplyOrder);
 }
 
 DirectEngine::DirectEngine(btl::sm::Node& node, Setup setup)
@@ -57,22 +57,22 @@ Engine::Ticket DirectEngine::Issue(const Access& access) {
 }
 
 // A round trip to an idle target is several times quicker than a system call.
-bool DirectEngine::TryErrand(const Access& access, const Buffer& target) {
+bool DirectEngine::TryAssisted(const Access& access, const Buffer& target) {
   const Effect& effect = access.effect;
   const size_t operand_size = effect.OperandSize(access.size);
   const size_t result_size = effect.fetches != 0 ? access.size : 0;
   if (!target.is_contiguous() ||
-      sizeof(Order) + operand_size + result_size > btl::sm::Desk::kLargestNote) {
+      sizeof(Order) + operand_size + result_size > btl::sm::AssistMailbox::kLargestPayload) {
     return false;
   }
-  btl::sm::Errand errand(node_, setup_.group.Process(access.rank));
-  if (!errand.is_possible()) return false;
+  btl::sm::AssistRequest request(node_, setup_.group.Process(access.rank));
+  if (!request.is_possible()) return false;
   const Order order{AddressOf(target.first_byte()), effect, static_cast<uint32_t>(access.size)};
-  std::memcpy(errand.note(), &order, sizeof order);
-  std::byte* operand = errand.note() + sizeof order;
+  std::memcpy(request.payload(), &order, sizeof order);
+  std::byte* operand = request.payload() + sizeof order;
   access.operand.Pack(0, {operand, operand_size});
-  errand.Post(btl::sm::Desk::Kind::kAccess);
-  if (!errand.Await()) return false;
+  request.Submit(btl::sm::AssistMailbox::Kind::kAccess);
+  if (!request.Await()) return false;
   access.result.Unpack(0, {operand + operand_size, result_size});
   return true;
 }
@@ -87,7 +87,7 @@ void DirectEngine::Copy(const Access& access, const Buffer& target) {
     }
     return;
   }
-  if (TryErrand(access, target)) return;
+  if (TryAssisted(access, target)) return;
   const Direction direction = puts ? Direction::kWrite : Direction::kRead;
   const ConstBuffer& local = puts ? access.operand : access.result;
   if (local.is_contiguous()) {
@@ -108,7 +108,7 @@ void DirectEngine::Modify(const Access& access, const Buffer& target) {
   const Count chunk = access.size <= Count{kMaxChunk} ? access.size : access.ChunkSize();
   for (Count done = 0; done < access.size; done += chunk) {
     Atomically(access.rank, [&] {
-      if (IsMapped(access.rank) || !TryErrand(access, target))
+      if (IsMapped(access.rank) || !TryAssisted(access, target))
         ModifyChunk(access, target, done, std::min(chunk, access.size - done));
     });
   }
@@ -142,7 +142,7 @@ void DirectEngine::CopyAcross(Direction direction, int rank, const ConstBuffer& 
   if (local.empty()) return;
   const int process = setup_.group.Process(rank);
   const auto copy_ranges = [&] {
-    btl::sm::CrossMemoryCopy copy(node_.post(process).card.process, direction);
+    btl::sm::CrossMemoryCopy copy(node_.slot(process).info.process, direction);
     remote.ForEachRange(offset, std::ssize(local), [&](Bytes range) {
       copy.Add(local.first(range.size()), AddressOf(range.data()));
       local = local.subspan(range.size());

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/futex.h"
-#include "btl/sm/errand.h"
+#include "btl/sm/assist_request.h"
 #include "btl/sm/node.h"
 #include "mpi/comm/group.h"
 #include "osc/engine.h"
@@ -13,8 +13,8 @@
 namespace limpid::osc {
 
 // Does each access at once, without the target: by loads and stores where the target's memory is
-// mapped here, otherwise by cross-memory attach or, if the target happens to be idle, as an errand.
-// One mutex for each target makes accumulates atomic, whichever way they go.
+// mapped here, otherwise by cross-memory attach or, if the target happens to be idle, with its
+// assistance. One mutex for each target makes accumulates atomic, whichever way they go.
 class DirectEngine final : public Engine {
  public:
   // One for each rank, in shared memory.
@@ -74,7 +74,7 @@ class DirectEngine final : public Engine {
   }
 
   // Before this rank creates a window.
-  static void OfferErrands();
+  static void OfferAssistance();
 
  private:
   using Direction = btl::sm::CrossMemoryCopy::Direction;
@@ -95,7 +95,7 @@ class DirectEngine final : public Engine {
   bool IsMapped(int rank) const { return setup_.all_mapped || rank == setup_.group.rank(); }
   const Regions& RegionsOf(int rank);
   void WakeEveryone();
-  bool TryErrand(const Access& access, const Buffer& target);
+  bool TryAssisted(const Access& access, const Buffer& target);
   void Copy(const Access& access, const Buffer& target);
   void Modify(const Access& access, const Buffer& target);
   void ModifyChunk(const Access& access, const Buffer& target, Count offset, size_t size);

@@ -3,9 +3,9 @@
 #include <array>
 #include <string_view>
 
-#include "base/call_site.h"
 #include "btl/debug/recorder.h"
 #include "btl/network.h"
+#include "diag/call_site.h"
 
 namespace limpid::btl {
 namespace {

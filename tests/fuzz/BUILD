@@ -20,7 +20,7 @@ TARGETS = {
     hdrs = ["target.h"],
     copts = COPTS,
     linkstatic = True,
-    deps = ["//base:base" + suffix],
+    deps = ["//job:job" + suffix],
     alwayslink = True,
 ) for suffix in ("", "_debug")]
 

@@ -1,7 +1,7 @@
 // The first letter says whether the rest is a host file, the value of --host, or Slurm's notation.
 
 #include "tests/fuzz/target.h"
-#include "tools/mpiexec/hosts.h"
+#include "tools/mpiexec/hosts/hosts.h"
 
 namespace limpid::fuzz {
 

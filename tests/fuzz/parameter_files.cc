@@ -1,4 +1,4 @@
-#include "base/parameters.h"
+#include "job/parameters.h"
 #include "tests/fuzz/target.h"
 
 namespace limpid::fuzz {

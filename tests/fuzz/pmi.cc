@@ -7,13 +7,13 @@
 #include <array>
 
 #include "base/error.h"
-#include "base/process_mapping.h"
-#include "base/spawn_request.h"
+#include "job/process_mapping.h"
+#include "job/spawn_request.h"
 #include "tests/fuzz/target.h"
 #include "tools/agent/link.h"
 #include "tools/agent/order.h"
-#include "tools/mpiexec/pmi_server.h"
-#include "tools/mpiexec/wait_graph.h"
+#include "tools/mpiexec/checking/wait_graph.h"
+#include "tools/mpiexec/ranks/pmi_server.h"
 
 namespace limpid::fuzz {
 namespace {

@@ -12,6 +12,7 @@ load("//bazel:defs.bzl", "COPTS")
     ],
 ) for layer, library in [
     ("base", "//base"),
+    ("job", "//job"),
     ("btl", "//btl"),
     ("mpi", "//mpi/datatype"),
     ("osc", "//osc"),

@@ -12,10 +12,10 @@
 
 #include "base/build.h"
 #include "base/clock.h"
-#include "base/crash.h"
 #include "base/error.h"
-#include "base/ip_address.h"
-#include "base/trace_event.h"
+#include "diag/crash.h"
+#include "diag/trace_event.h"
+#include "job/ip_address.h"
 
 namespace limpid::tools {
 namespace {
@@ -81,7 +81,7 @@ void Agent::HandleEvents() {
   link_.Flush();
   std::vector<pollfd> watched{link_.InputEvents(),
                               link_.OutputEvents(),
-                              {parenthood_.signal_descriptor(), POLLIN, 0},
+                              {subreaper_.signal_descriptor(), POLLIN, 0},
                               {pending_input_ ? input_.get() : -1, POLLOUT, 0}};
   const size_t first_stream = watched.size();
   std::vector<std::tuple<int, Descriptor*, Kind>> streams;
@@ -115,7 +115,7 @@ void Agent::HandleEvents() {
 }
 
 void Agent::HandleSignals() {
-  while (const int signal = parenthood_.TakeSignal()) {
+  while (const int signal = subreaper_.TakeSignal()) {
     // Beside the launcher, signals for the process group are the launcher's to act on.
     if (shares_input_ || (signal != SIGTERM && signal != SIGHUP && signal != SIGINT) || ending_)
       continue;

@@ -34,11 +34,10 @@ class Agent {
   void End(const Ending& ending);
   void Escalate(const Ending& how);
 
-  const Parenthood parenthood_{SIGCHLD, SIGINT,  SIGTERM, SIGHUP,
-                               SIGQUIT, SIGUSR1, SIGUSR2, SIGPIPE};
+  const Subreaper subreaper_{SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGPIPE};
   Link link_;
   const bool shares_input_;
-  const Spawner spawner_{parenthood_};
+  const Spawner spawner_{subreaper_};
   std::map<int, RankProcess> ranks_;  // By number.
   int started_ = 0;
   bool has_children_ = false;

@@ -8,7 +8,7 @@
 
 #include "base/descriptor.h"
 #include "base/error.h"
-#include "base/launch_protocol.h"
+#include "job/launch_protocol.h"
 #include "tools/agent/libraries.h"
 
 namespace limpid::tools {

@@ -8,10 +8,10 @@
 #include <set>
 
 #include "base/error.h"
-#include "base/launch_protocol.h"
+#include "job/launch_protocol.h"
 #include "tools/agent/command.h"
 #include "tools/agent/dynamic_section.h"
-#include "tools/common/family.h"
+#include "tools/common/child_processes.h"
 #include "tools/common/installation.h"
 #include "tools/common/words.h"
 

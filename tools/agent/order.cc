@@ -1,7 +1,7 @@
 #include "tools/agent/order.h"
 
 #include "base/error.h"
-#include "base/fields.h"
+#include "job/fields.h"
 
 namespace limpid::tools {
 namespace {

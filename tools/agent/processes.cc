@@ -8,14 +8,15 @@
 #include <cstring>
 
 #include "base/error.h"
-#include "base/launch_protocol.h"
+#include "job/last_words.h"
+#include "job/launch_protocol.h"
 #include "tools/common/installation.h"
 #include "tools/common/words.h"
 
 namespace limpid::tools {
 
-Spawner::Spawner(const Parenthood& parenthood)
-    : parenthood_(parenthood), no_input_(open("/dev/null", O_RDONLY | O_CLOEXEC)) {
+Spawner::Spawner(const Subreaper& subreaper)
+    : subreaper_(subreaper), no_input_(open("/dev/null", O_RDONLY | O_CLOEXEC)) {
   if (!no_input_.is_open()) FailWithErrno("open /dev/null");
   getrlimit(RLIMIT_NOFILE, &original_file_limit_);
   // Batch systems and remote shells often leave these soft limits low.
@@ -70,7 +71,7 @@ RankProcess Spawner::Spawn(const Command& command, const Setup& setup) const {
   dup2(errors.theirs.get(), STDERR_FILENO);
   for (const auto& [variable, descriptor] : inherited) fcntl(descriptor, F_SETFD, 0);
   if (xml.is_open()) fcntl(xml.get(), F_SETFD, 0);
-  parenthood_.RestoreSignals();
+  subreaper_.RestoreSignals();
   if (static_cast<rlim_t>(pmi.theirs.get()) < original_file_limit_.rlim_cur / 2) {
     setrlimit(RLIMIT_NOFILE, &original_file_limit_);  // Valgrind takes the numbers near the limit.
   }

@@ -4,7 +4,7 @@
 
 #include "tools/agent/binder.h"
 #include "tools/agent/command.h"
-#include "tools/common/family.h"
+#include "tools/common/child_processes.h"
 
 namespace limpid::tools {
 
@@ -31,12 +31,12 @@ class Spawner {
     int index_on_host;
   };
 
-  explicit Spawner(const Parenthood& parenthood);
+  explicit Spawner(const Subreaper& subreaper);
 
   RankProcess Spawn(const Command& command, const Setup& setup) const;
 
  private:
-  const Parenthood& parenthood_;
+  const Subreaper& subreaper_;
   Descriptor no_input_;
   Connection lifeline_ = Connection::ToChild();
   rlimit original_file_limit_{};

@@ -3,9 +3,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/launch_protocol.h"
-#include "base/parameters.h"
 #include "base/text.h"
+#include "job/launch_protocol.h"
+#include "job/parameters.h"
 
 namespace limpid::tools {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "base/build.h"
 #include "base/error.h"
-#include "base/parameters.h"
+#include "job/parameters.h"
 #include "tools/common/installation.h"
 
 namespace limpid::tools {

@@ -12,9 +12,9 @@
 #include <numeric>
 
 #include "base/clock.h"
-#include "base/crash.h"
 #include "base/error.h"
-#include "base/job.h"
+#include "diag/crash.h"
+#include "job/job.h"
 #include "tools/common/installation.h"
 #include "tools/common/words.h"
 
@@ -45,7 +45,7 @@ Supervisor::Supervisor(const Options& options)
       placer_(options, allocation_),
       plan_(options, parameters_, placer_.has_other_hosts()),
       collector_(options, plan_),
-      cluster_({options, allocation_, parameters_, parenthood_},
+      cluster_({options, allocation_, parameters_, subreaper_},
                parameters_.Size(Parameter::kNetworkTimeout), *this),
       pmi_([this](int rank, const PmiMessage& message) { return TakeExtension(rank, message); },
            [this](int rank, std::string_view line) {
@@ -160,7 +160,7 @@ void Supervisor::HandleEvents() {
   const bool may_read =
       wants_input_ && (isatty(STDIN_FILENO) == 0 || tcgetpgrp(STDIN_FILENO) == getpgrp());
   std::array<pollfd, 2> own{
-      {{parenthood_.signal_descriptor(), POLLIN, 0}, {may_read ? STDIN_FILENO : -1, POLLIN, 0}}};
+      {{subreaper_.signal_descriptor(), POLLIN, 0}, {may_read ? STDIN_FILENO : -1, POLLIN, 0}}};
   const int timeout = MayShowPrompt() || options_.timeout != 0 ? kPromptMilliseconds : -1;
   if (!cluster_.Wait(own, timeout) && MayShowPrompt()) {
     ranks_[0].output.FlushPartialLine();
@@ -187,7 +187,7 @@ void Supervisor::ForwardInput() {
 }
 
 void Supervisor::HandleSignals() {
-  while (const int signal = parenthood_.TakeSignal()) {
+  while (const int signal = subreaper_.TakeSignal()) {
     if (signal == SIGUSR1 || signal == SIGUSR2) {
       cluster_.SendToAll(Kind::kSignal, signal);
     } else if (signal == SIGQUIT) {
@@ -217,9 +217,9 @@ void Supervisor::EndChildren() {
   for (const int64_t deadline = Now() + (status_ ? kSecond : 5 * kSecond); Reap();) {
     for (const pid_t pid : Now() > deadline ? Descendants() : std::vector<pid_t>())
       kill(pid, SIGKILL);
-    pollfd signals{parenthood_.signal_descriptor(), POLLIN, 0};
+    pollfd signals{subreaper_.signal_descriptor(), POLLIN, 0};
     poll(&signals, 1, kPromptMilliseconds);
-    parenthood_.TakeSignal();
+    subreaper_.TakeSignal();
   }
 }
 

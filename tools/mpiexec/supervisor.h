@@ -3,14 +3,14 @@
 #include <deque>
 #include <optional>
 
-#include "tools/mpiexec/cluster.h"
-#include "tools/mpiexec/collector.h"
-#include "tools/mpiexec/output.h"
-#include "tools/mpiexec/placement.h"
-#include "tools/mpiexec/plan.h"
-#include "tools/mpiexec/pmi_server.h"
-#include "tools/mpiexec/trace_writer.h"
-#include "tools/mpiexec/verdict.h"
+#include "tools/mpiexec/checking/collector.h"
+#include "tools/mpiexec/command_line/plan.h"
+#include "tools/mpiexec/hosts/cluster.h"
+#include "tools/mpiexec/hosts/placement.h"
+#include "tools/mpiexec/ranks/output.h"
+#include "tools/mpiexec/ranks/pmi_server.h"
+#include "tools/mpiexec/ranks/trace_writer.h"
+#include "tools/mpiexec/ranks/verdict.h"
 
 namespace limpid::tools {
 
@@ -62,8 +62,8 @@ class Supervisor final : Cluster::Listener {
   Placer placer_;
   const Plan plan_;
   Collector collector_;
-  const Parenthood parenthood_{SIGCHLD, SIGINT,  SIGTERM, SIGHUP, SIGQUIT,
-                               SIGUSR1, SIGUSR2, SIGPIPE, SIGTSTP};
+  const Subreaper subreaper_{SIGCHLD, SIGINT,  SIGTERM, SIGHUP, SIGQUIT,
+                             SIGUSR1, SIGUSR2, SIGPIPE, SIGTSTP};
   Cluster cluster_;
   PmiServer pmi_;
   OutputSink output_;

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "base/finding.h"
-#include "base/symbolizer.h"
+#include "diag/finding.h"
+#include "diag/symbolizer.h"
 
 namespace limpid::tools {
 

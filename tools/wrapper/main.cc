@@ -9,8 +9,8 @@
 
 #include "base/build.h"
 #include "base/error.h"
+#include "tools/common/child_processes.h"
 #include "tools/common/environment.h"
-#include "tools/common/family.h"
 #include "tools/common/installation.h"
 #include "tools/common/words.h"
 

@@ -3,7 +3,7 @@
 import re
 
 from bindings import BUFFERS, CHOICES, Binding, Language
-from families import enumerator, family_of
+from value_classes import enumerator, value_class_of
 from kinds import callback_type, element_type
 from table import Parameter
 
@@ -23,7 +23,7 @@ def _value(binding: Binding, name: str) -> str:
     parameter = binding.function.parameter(name)
     if is_by_value(binding, parameter):
         return name
-    is_int = family_of(parameter) and parameter.kind != "view_start"
+    is_int = value_class_of(parameter) and parameter.kind != "view_start"
     c_type = "int" if is_int or binding.is_narrow else element_type(parameter, binding.large)
     return f"*static_cast<{c_type}*>({name})"
 
@@ -64,8 +64,10 @@ def _adapter(binding: Binding, parameter: Parameter) -> str:
     name = parameter.operands[0]
     length = "MPI_Count" if binding.large else "int"
     owner = re.match("Comm|File|Session|Type|Win|", name)
-    family = {"": "Comm", "Type": "Datatype"}.get(owner[0] if owner else "", name.split("_")[0])
-    of_owner = f"MPI_{family}, Family::k{family}"
+    value_class = {"": "Comm", "Type": "Datatype"}.get(
+        owner[0] if owner else "", name.split("_")[0]
+    )
+    of_owner = f"MPI_{value_class}, ValueClass::k{value_class}"
     for pattern, adapter in {
         "User": f"Reduce<{length}>",
         "[hH]andler": f"HandleError<{of_owner}>",
@@ -98,7 +100,7 @@ def _string(binding: Binding, parameter: Parameter) -> str:
         capacity = f"{name}_length"
     elif parameter.operands:
         limit = parameter.operands[0]
-        capacity = f"c_dialect[Family::{enumerator(limit)}].FromCore(MPI_{limit})"
+        capacity = f"c_dialect[ValueClass::{enumerator(limit)}].FromCore(MPI_{limit})"
     else:
         return f"Any({name})"
     has_length = any(p.name == "resultlen" for p in function.parameters)
@@ -115,12 +117,12 @@ def _attribute(binding: Binding, parameter: Parameter) -> str:
     return f"Any(*static_cast<{'int' if binding.is_narrow else 'Word'}*>({name}))"
 
 
-def _translated(binding: Binding, parameter: Parameter, family: str) -> str:
+def _translated(binding: Binding, parameter: Parameter, value_class: str) -> str:
     name, function = parameter.name, binding.function
-    group = f"Family::{enumerator(family)}"
+    group = f"ValueClass::{enumerator(value_class)}"
     if parameter.direction == "in" and parameter.length is None:
         may_be_unset = parameter.flags & {"root", "unchecked"} or (
-            family in ("datatype", "op")
+            value_class in ("datatype", "op")
             and any(
                 "deferred" in p.flags or p.kind.endswith("_blocks") for p in function.parameters
             )
@@ -140,10 +142,10 @@ def _translated(binding: Binding, parameter: Parameter, family: str) -> str:
 def _buffer(binding: Binding, parameter: Parameter) -> str:
     name = parameter.name
     if not binding.has_descriptor(parameter):
-        return f"Any(entry.InIfDefined(Family::kBuffer, WordOf({name})))"
+        return f"Any(entry.InIfDefined(ValueClass::kBuffer, WordOf({name})))"
     if parameter.kind in BUFFERS:
         return f"Array(entry, {name})"
-    return f"Any(entry.In(Family::kBuffer, WordOf({name}->base)))"
+    return f"Any(entry.In(ValueClass::kBuffer, WordOf({name}->base)))"
 
 
 def argument(binding: Binding, parameter: Parameter) -> str:
@@ -168,7 +170,7 @@ def argument(binding: Binding, parameter: Parameter) -> str:
         direction = _DIRECTIONS[parameter.direction]
         return f"Statuses(entry, {direction}, {name}, {_length(binding, parameter)})"
     if kind == "weight":
-        return f"Any(entry.InIfDefined(Family::kWeights, WordOf({name})))"
+        return f"Any(entry.InIfDefined(ValueClass::kWeights, WordOf({name})))"
     if name == "array_of_errcodes":
         counts = next(p.name for p in function.parameters if p.name.endswith("maxprocs"))
         address = f"&{counts}" if is_by_value(binding, function.parameter(counts)) else counts
@@ -179,9 +181,9 @@ def argument(binding: Binding, parameter: Parameter) -> str:
     if name == "buffer_addr":
         # In mpif.h it is any variable, of which nothing is known.
         user = "&unused" if binding.language is Language.FORTRAN else name
-        return f"Values<Word>(entry, Family::kBuffer, Direction::kOut, {user})"
-    if family := family_of(parameter):
-        return _translated(binding, parameter, family)
+        return f"Values<Word>(entry, ValueClass::kBuffer, Direction::kOut, {user})"
+    if value_class := value_class_of(parameter):
+        return _translated(binding, parameter, value_class)
     is_scalar_input = parameter.direction == "in" and parameter.length is None
     if is_scalar_input and kind not in (*_ADDRESSES, "strings", "string_lists"):
         return f"Any({_value(binding, name)})"

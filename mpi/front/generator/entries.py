@@ -2,20 +2,20 @@
 
 from bindings import STRINGS, Binding, Language
 from conversions import argument, is_by_value
-from families import FAMILIES, HANDLES, enumerator, family_of
+from value_classes import VALUE_CLASSES, HANDLES, enumerator, value_class_of
 from kinds import KINDS, c_name, element_type
 from table import Function, Parameter
 
 _HEADERS = ("adapters", "arrays", "texts", "values")
 
 
-def families_header() -> list[str]:
-    names = ", ".join(map(enumerator, FAMILIES))
+def value_classes_header() -> list[str]:
+    names = ", ".join(map(enumerator, VALUE_CLASSES))
     return [
         "#pragma once",
         "namespace limpid::front {",
-        f"enum class Family : unsigned char {{{names}}};",
-        f"inline constexpr unsigned kFamilyCount = {len(FAMILIES)};",
+        f"enum class ValueClass : unsigned char {{{names}}};",
+        f"inline constexpr unsigned kValueClassCount = {len(VALUE_CLASSES)};",
         "}",
     ]
 
@@ -33,18 +33,18 @@ def _declaration(binding: Binding, parameter: Parameter) -> str:
         return f"const Descriptor* {parameter.name}"
     if not is_by_value(binding, parameter):
         return f"[[maybe_unused]] void* {parameter.name}"
-    is_handle = family_of(parameter) in (*HANDLES, "pvar_handle")
+    is_handle = value_class_of(parameter) in (*HANDLES, "pvar_handle")
     c_type = "Word" if is_handle else element_type(parameter, binding.large)
     return f"{'int' if c_type == 'MPI_T_cb_safety' else c_type} {parameter.name}"
 
 
 def _cast(function: Function) -> str:
     (parameter,) = function.parameters
-    if family := family_of(parameter):
+    if value_class := value_class_of(parameter):
         source, target = "c_dialect", "fortran_dialect"
     else:
-        family, source, target = function.result or "", "fortran_dialect", "c_dialect"
-    group = f"Family::{enumerator(family)}"
+        value_class, source, target = function.result or "", "fortran_dialect", "c_dialect"
+    group = f"ValueClass::{enumerator(value_class)}"
     return f"return {target}[{group}].FromCore({source}[{group}].ToCore({parameter.name}));"
 
 

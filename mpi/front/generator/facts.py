@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from families import FAMILIES, HANDLES
+from value_classes import VALUE_CLASSES, HANDLES
 from table import Constant
 
 
@@ -46,34 +46,36 @@ def _objects(facts: Facts, constants: list[Constant]) -> dict[str, int]:
     return sizes
 
 
-def _pairs(family: str, values: dict[str, str], constants: list[Constant]) -> list[str]:
-    members = [c for c in constants if FAMILIES[family].has(c)]
+def _pairs(value_class: str, values: dict[str, str], constants: list[Constant]) -> list[str]:
+    members = [c for c in constants if VALUE_CLASSES[value_class].has(c)]
     pairs = [(values[c.name], c.value) for c in members if c.name in values]
-    if family == "error_code":
+    if value_class == "error_code":
         pairs += [(values["MPI_ERR_OTHER"], c.value) for c in members if c.name not in values]
     return [f"{{{_word(foreign)}, {core}}}" for foreign, core in pairs]
 
 
-def _form(family: str, facts: Facts, is_fortran: bool) -> str:
-    is_c_handle = family in HANDLES and not is_fortran
-    is_pointer = is_c_handle and (facts.layout["handle_bytes"] == ["8"] or family == "file")
+def _form(value_class: str, facts: Facts, is_fortran: bool) -> str:
+    is_c_handle = value_class in HANDLES and not is_fortran
+    is_pointer = is_c_handle and (facts.layout["handle_bytes"] == ["8"] or value_class == "file")
     shift, mark = facts.layout["own_handles" if is_c_handle else "own_fortran_handles"]
-    if family == "index":
+    if value_class == "index":
         mark = str(int(is_fortran))
-    return f"{{{int(is_pointer or FAMILIES[family].is_wide)}, {shift}, {_word(mark)}}}"
+    return f"{{{int(is_pointer or VALUE_CLASSES[value_class].is_wide)}, {shift}, {_word(mark)}}}"
 
 
 def _dialect(language: str, facts: Facts, constants: list[Constant]) -> list[str]:
     is_fortran = language == "fortran"
     values = facts.fortran_values if is_fortran else facts.c_values
     lines, translations = [], []
-    for name, family in FAMILIES.items():
+    for name, value_class in VALUE_CLASSES.items():
         pairs = _pairs(name, values, constants)
         table = f"{language}_{name}" if pairs else "{}"
         if pairs:
             lines.append(f"const Translation::Pair {table}[] = {{{', '.join(pairs)}}};")
         form = _form(name, facts, is_fortran)
-        translations.append(f"  Translation(Translation::Rule::{family.rule}, {form}, {table}),")
+        translations.append(
+            f"  Translation(Translation::Rule::{value_class.rule}, {form}, {table}),"
+        )
     status = facts.layout["status"]
     places = [
         next(str(i) for i, meaning in enumerate(status) if part in meaning)

@@ -2,7 +2,7 @@
 
 from bindings import CHOICES, STRINGS, Binding, Language
 from facts import Facts
-from families import HANDLES
+from value_classes import HANDLES
 from kinds import element_type
 from table import Constant, Parameter
 

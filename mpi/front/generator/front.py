@@ -16,7 +16,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     languages = [language.value for language in Language]
     parser.add_argument(
-        "product", choices=[*languages, "families", "core", "dialects", "mpif", "modules"]
+        "product", choices=[*languages, "value_classes", "core", "dialects", "mpif", "modules"]
     )
     parser.add_argument("--constants", type=Path, required=True)
     parser.add_argument("--facts", type=Path, required=True)
@@ -30,8 +30,8 @@ def main() -> None:
     if options.product in languages:
         language = Language(options.product)
         lines = entries.entry_points(bindings(functions, language), language)
-    elif options.product == "families":
-        lines = entries.families_header()
+    elif options.product == "value_classes":
+        lines = entries.value_classes_header()
     elif options.product == "core":
         lines = entries.core_header(functions)
     elif options.product == "dialects":

@@ -1,8 +1,5 @@
 #include <gtest/gtest.h>
 
-#include "base/error.h"
-#include "base/job.h"
-#include "base/pmi_message.h"
 #include "base/slot_table.h"
 #include "base/text.h"
 
@@ -21,18 +18,6 @@ TEST(Text, NearestPrefersANameThatContainsTheWord) {
   EXPECT_EQ(Nearest("ocs", names), "osc");
 }
 
-TEST(PmiMessage, ArrivesInPieces) {
-  std::string received = "cmd=put keys=a key=b val";
-  EXPECT_FALSE(PmiMessage::Take(received));
-  received += "ue=c=d\ncmd=";
-  const PmiMessage message = PmiMessage::Take(received).value_or(PmiMessage(""));
-  EXPECT_EQ(message.Field("key"), "b");
-  EXPECT_EQ(message.Field("value"), "c=d");
-  EXPECT_EQ(received, "cmd=");
-  received.resize(PmiMessage::kMaxLength + 1, 'x');
-  EXPECT_THROW(PmiMessage::Take(received), Failure);
-}
-
 TEST(SlotTable, AStaleIdFindsNothing) {
   SlotTable<int> table;
   int object = 0;
@@ -45,12 +30,6 @@ TEST(SlotTable, AStaleIdFindsNothing) {
     EXPECT_TRUE(id >= SlotTable<int>::kCapacity && id < 1U << 30);
     table.Erase(id);
   }
-}
-
-TEST(Job, AnAbortCodeNeverTurnsIntoSuccess) {
-  EXPECT_EQ(ExitStatusFor(256), 1);
-  EXPECT_EQ(ExitStatusFor(-1), 255);
-  EXPECT_EQ(ExitStatusFor(0), 0);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "tools/mpiexec/wait_graph.h"
+#include "tools/mpiexec/checking/wait_graph.h"
 
 #include <gtest/gtest.h>
 

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "diag/finding.h"
+
+namespace limpid::tools {
+
+// Who waits for whom, from what the ranks say during long waits. No time-out proves anything here.
+//
+// A set of ranks is deadlocked if each needs something that only ranks of the set could do, no
+// fragment is under way among them, and there was an instant at which all were in those waits.
+// Then none of them can be the first to go on.
+class WaitGraph {
+ public:
+  struct Deadlock {
+    std::set<int> ranks;
+    std::vector<std::pair<int, int>> edges;
+  };
+
+  void Update(int rank, WaitState state) { states_[rank] = std::move(state); }
+  const std::map<int, WaitState>& states() const { return states_; }
+
+  std::optional<Deadlock> FindDeadlock() const;
+
+ private:
+  // The ranks among `stuck` for which `rank` waits with no alternative.
+  std::set<int> Blockers(int rank, const std::set<int>& stuck) const;
+  bool HasFragmentsUnderWay(int rank, const std::set<int>& stuck) const;
+
+  std::map<int, WaitState> states_;
+};
+
+}  // namespace limpid::tools

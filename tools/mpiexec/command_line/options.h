@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "job/parameters.h"
+#include "job/spawn_request.h"
+#include "tools/agent/order.h"
+#include "tools/mpiexec/hosts/hosts.h"
+
+namespace limpid::tools {
+
+struct Program {
+  int ranks = 0;                     // 0 if that was not stated.
+  std::vector<std::string> exports;  // NAME or NAME=VALUE.
+  std::vector<std::string> command;
+  std::string directory;  // Empty for the launcher's own.
+  HostList hosts;         // Empty for the first program's.
+};
+
+struct Options {
+  static constexpr int kMaxRanks = 1 << 20;
+  static constexpr int kMaxRanksOnHost = 4096;
+
+  // Throws a Failure that names what is wrong.
+  static Options Parse(std::span<const std::string_view> arguments);
+
+  // These options, for the programs of a spawn.
+  Options Spawning(const SpawnRequest& request) const;
+
+  std::string text_to_print;  // For --help and --version; then nothing else is set.
+  std::vector<Program> programs;
+  std::vector<Parameters::Assignment> parameters;
+  bool is_spawned = false;
+
+  std::optional<Starter> starter;
+  std::string prefix;
+  std::string abi;
+  int ranks_per_host = 0;
+  bool maps_by_host = false;
+  BindingPolicy binding;
+  bool shows_map = false;
+  bool shows_allocation = false;
+
+  bool tags_output = false;
+  std::string output_directory;
+  int64_t timeout = 0;  // In seconds; 0 for none.
+
+  bool check = false;
+  bool memcheck = false;
+  bool warnings_fail = false;
+  bool stops_at_finding = false;
+  std::string trace_file;
+  std::vector<std::string> valgrind_options;
+  std::vector<std::string> report_files;
+  std::vector<std::string> ignore_files;
+};
+
+}  // namespace limpid::tools

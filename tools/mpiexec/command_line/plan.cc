@@ -1,0 +1,122 @@
+#include "tools/mpiexec/command_line/plan.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
+
+#include "base/error.h"
+#include "job/launch_protocol.h"
+#include "tools/common/environment.h"
+#include "tools/common/installation.h"
+#include "tools/common/words.h"
+
+namespace limpid::tools {
+namespace {
+
+// These describe the host that has them, so each rank keeps those of its own.
+constexpr auto kOfTheHost = std::to_array<std::string_view>(
+    {"HOSTNAME", "DISPLAY", "SSH_", "XDG_RUNTIME_DIR", "XDG_SESSION_", "SLURMD_", "SLURM_STEP",
+     "SLURM_NODEID", "SLURM_PROCID", "SLURM_LOCALID", "SLURM_CPUS_ON_NODE", "SLURM_TOPOLOGY_",
+     "PBS_NODENUM", "PBS_TASKNUM", "PBS_VNODENUM", "SGE_JOB_SPOOL_DIR", "CUDA_VISIBLE_DEVICES",
+     "ROCR_VISIBLE_DEVICES"});
+
+// Valgrind's profilers are better served by the optimized library.
+bool RunsMemcheck(const Program& program) {
+  bool memcheck = false;
+  for (const std::string_view word : AllWords(program.command)) {
+    const std::string_view name = word.substr(word.rfind('/') + 1);
+    if (name == "valgrind" || name == "valgrind.bin") memcheck = true;
+    if (memcheck && word.starts_with("--tool=")) return word == "--tool=memcheck";
+  }
+  return memcheck;
+}
+
+// The ranks get the values, not the files, which they may not find from their working directory.
+void ExportParameters(const Parameters& parameters, Environment& environment) {
+  for (const ParameterSpec& spec : AllParameters()) {
+    const std::string variable = Cat(Parameters::kEnvironmentPrefix, spec.name);
+    if (spec.id == Parameter::kParameterFiles) {
+      environment.Set(variable, "");
+    } else if (!parameters.IsDefault(spec.id)) {
+      environment.Set(variable, parameters.Text(spec.id));
+    }
+  }
+}
+
+bool WatchesFragments(const Options& options, const Parameters& parameters) {
+  const auto logs = [&](Parameter verbosity) { return parameters.Size(verbosity) != 0; };
+  return options.stops_at_finding || !options.trace_file.empty() ||
+         !parameters.IsDefault(Parameter::kChaosSeed) ||
+         parameters.IsTrue(Parameter::kChaosReplay) || logs(Parameter::kBtlVerbose) ||
+         logs(Parameter::kOscVerbose) || logs(Parameter::kPmlVerbose);
+}
+
+void Export(const std::string& assignment, Environment& environment) {
+  if (assignment.find('=') != std::string::npos) {
+    environment.Assign(assignment);
+  } else if (const char* value = std::getenv(assignment.c_str())) {
+    environment.Set(assignment, value);
+  } else {
+    PrintDiagnostic(Cat(ToolName(), ": warning: -x ", assignment, ": there is no such variable\n"));
+  }
+}
+
+std::string Absolute(const std::string& directory) {
+  if (directory.starts_with('/')) return directory;
+  std::array<char, PATH_MAX> current{};
+  if (getcwd(current.data(), current.size()) == nullptr) return directory;
+  return directory.empty() ? current.data() : Cat(current.data(), "/", directory);
+}
+
+}  // namespace
+
+Plan::Plan(const Options& options, const Parameters& parameters, bool has_other_hosts,
+           const Plan* parent) {
+  const bool has_own_valgrind = std::ranges::any_of(options.programs, RunsMemcheck);
+  order.uses_valgrind = options.memcheck || has_own_valgrind;
+  order.adds_valgrind = options.memcheck;
+  order.valgrind_options = options.valgrind_options;
+  order.is_debug = parent != nullptr ? parent->order.is_debug
+                                     : options.check || order.uses_valgrind ||
+                                           WatchesFragments(options, parameters);
+  order.abi = options.abi;
+  order.binding = options.binding;
+  order.takes_input = !options.is_spawned;
+  gathers = parent != nullptr ? parent->gathers
+                              : options.memcheck || (options.check && !has_own_valgrind);
+  if (options.memcheck && options.programs[0].command[0] == "valgrind") {
+    Fail("--memcheck starts Valgrind itself; give its options with --valgrind");
+  }
+  if (!options.memcheck && !options.valgrind_options.empty()) Fail("--valgrind needs --memcheck");
+  if (!gathers &&
+      (!options.report_files.empty() || !options.ignore_files.empty() || options.warnings_fail)) {
+    Fail("--report, --ignore and --fail-on-warnings need --memcheck, or --check without valgrind");
+  }
+  Environment common;
+  common.ForgetLaunchers();
+  for (const std::string_view prefix : kOfTheHost) common.UnsetAll(prefix);
+  ExportParameters(parameters, common);
+  // Those hosts are all this one.
+  if (options.starter == Starter::kFork && parameters.IsDefault(Parameter::kTcpInclude) &&
+      parameters.IsDefault(Parameter::kTcpExclude))
+    common.Set(Cat(Parameters::kEnvironmentPrefix, "btl_tcp_if_include"), "lo");
+  if (!options.trace_file.empty()) common.Set(launch::kTraces, "1");
+  if (options.stops_at_finding) {
+    common.Set(
+        launch::kStopsAtFinding,
+        (options.prefix.empty() ? InstallPrefix() : options.prefix) + "/share/limpid/gdb.py");
+    common.Append("VALGRIND_OPTS", "--vgdb=yes --vgdb-error=1", " ");
+  }
+  if (gathers) common.Set(launch::kGathersFindings, "1");
+  if (has_other_hosts) common.Set(launch::kHasOtherHosts, "1");
+  for (const Program& program : options.programs) {
+    Environment environment = common;
+    for (const std::string& assignment : program.exports) Export(assignment, environment);
+    if (!program.directory.empty()) environment.Set("PWD", Absolute(program.directory));
+    order.programs.push_back({program.command, environment.Entries(), Absolute(program.directory)});
+  }
+}
+
+}  // namespace limpid::tools
