@@ -16,7 +16,7 @@ SONAME = "libmpi_abi.so.1"
         "//mpi/api:entries" + suffix,
         "//mpi/api:exports.lds",
         "//osc:entries" + suffix,
-    ],
+    ] + (["//check:check_debug"] if suffix else []),
 ) for build, suffix in [
     ("optimized", ""),
     ("unpruned", "_debug"),
@@ -48,6 +48,7 @@ INSTALLED = [
     "debug/" + SONAME,
     "optimized/" + SONAME,
     "//docs:manual",
+    "//memchecker:liblimpid_memcheck.so",
     "//mpi/api:mpi_h_file",
     "//mpi/front:installed",
     "//tools:compiler_wrapper",
@@ -57,6 +58,7 @@ INSTALLED = [
     "//tools:limpid.pc",
     "//tools:limpid-fortran.pc",
     "//tools:limpid_info",
+    "//tools:limpid_report",
     "//tools:man_pages",
 ]
 

@@ -14,6 +14,6 @@ void FailWithErrno(std::string_view action) {
   Fail("cannot ", action, ": ", std::strerror(cause));
 }
 
-void PrintDiagnostic(std::string_view text) { WriteAll(STDERR_FILENO, text); }
+void PrintDiagnostic(std::string_view text) { WriteAll(STDERR_FILENO, Printable(text, true)); }
 
 }  // namespace limpid

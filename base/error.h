@@ -21,7 +21,8 @@ template <class... Pieces>
 // Fails with "cannot `action`: " and the text of errno.
 [[noreturn]] void FailWithErrno(std::string_view action);
 
-// Writes to standard error in one piece, so that threads and ranks do not interleave.
+// Writes to standard error in one piece, so that threads and ranks do not interleave. Of the
+// control characters, only line ends get through.
 void PrintDiagnostic(std::string_view text);
 
 }  // namespace limpid

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cctype>
 #include <charconv>
 #include <numeric>
@@ -75,6 +76,22 @@ std::string PercentDecoded(std::string_view text) {
 
 std::string Plural(int64_t count, std::string_view noun) {
   return Cat(count, " ", noun, count == 1 ? "" : "s");
+}
+
+std::string Printable(std::string_view text, bool keeps_lines) {
+  std::string printable(text);
+  int continuations = 0;  // That UTF-8 expects.
+  for (size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    const bool continues = (byte & 0xC0) == 0x80 && continuations != 0;
+    continuations = continues ? continuations - 1 : std::max(0, std::countl_one(byte) - 1);
+    // The controls from 0x80 on come as one byte, or in UTF-8 after 0xC2.
+    const bool is_high = byte >= 0x80 && byte < 0xA0 && (!continues || text[i - 1] == '\xC2');
+    if (is_high && continues) printable[i - 1] = '?';
+    if (is_high || byte == 0x7F || (byte < ' ' && !(keeps_lines && byte == '\n')))
+      printable[i] = '?';
+  }
+  return printable;
 }
 
 std::string_view Trim(std::string_view text) {

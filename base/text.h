@@ -43,6 +43,12 @@ std::string PercentDecoded(std::string_view text);
 // "1 rank", "2 ranks".
 std::string Plural(int64_t count, std::string_view noun);
 
+// With "?" for each control character, so that a name or a path cannot steer a terminal.
+std::string Printable(std::string_view text, bool keeps_lines = false);
+
+// What follows the last "/".
+inline std::string_view BaseName(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
 std::string_view Trim(std::string_view text);
 std::string Lowercase(std::string_view text);
 

@@ -6,20 +6,9 @@
 #include "base/build.h"
 #include "base/bytes.h"
 #include "base/pinned.h"
+#include "btl/tags.h"
 
 namespace limpid::btl {
-
-// Selects the listener that a fragment goes to.
-using Tag = uint8_t;
-
-// A fragment with this bit in its tag is handled even if its receiver is outside the library,
-// provided that the receiver has started its helper thread.
-inline constexpr Tag kUrgent = 0x40;
-
-// Tags from here up to kUrgent are for a transport's own records.
-inline constexpr Tag kFirstTransportTag = 0x38;
-// Belongs to Endpoint: the record's second half is the shadow of its first.
-inline constexpr Tag kShadowFollows = 0x80;
 
 // 8 KiB of payload and room for headers, which are long when checking.
 inline constexpr size_t kMaxFragmentSize = 8192 + (kChecked ? 2304 : 128);

@@ -1,12 +1,39 @@
 load("//bazel:defs.bzl", "SELDOM_RUN", "limpid_library")
 
+genrule(
+    name = "generate_kinds",
+    srcs = [
+        "generate_kinds.py",
+        "//docs:findings.md",
+    ],
+    outs = ["kinds.inc"],
+    cmd = "python3 $(SRCS) > $@",
+)
+
+OF_EACH_CALL = [
+    "debug/current_stack.cc",
+    "debug/reporter.cc",
+    "debug/unwinder.cc",
+]
+
+limpid_library(
+    name = "seldom_run",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["**/*.h"]) + ["kinds.inc"],
+    debug_copts = SELDOM_RUN,
+    debug_srcs = glob(
+        ["debug/*.cc"],
+        exclude = OF_EACH_CALL,
+    ),
+    deps = ["//job"],
+)
+
 limpid_library(
     name = "diag",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
-    debug_copts = SELDOM_RUN,
+    hdrs = glob(["**/*.h"]),
+    debug_srcs = OF_EACH_CALL,
     visibility = ["//bazel:above_diag"],
-    deps = ["//job"],
+    deps = [":seldom_run"],
 )
 
 cc_library(

@@ -1,19 +1,20 @@
 #include "diag/crash.h"
 
-#include <dlfcn.h>
-#include <link.h>
 #include <unistd.h>
 #include <unwind.h>
 
 #include <array>
 #include <atomic>
+#include <cerrno>
 #include <climits>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <utility>
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "diag/symbolizer.h"
 #include "job/job.h"
 #include "job/last_words.h"
 
@@ -22,7 +23,7 @@ namespace limpid {
 namespace {
 
 struct Stack {
-  std::array<uintptr_t, 32> frames;
+  std::array<uintptr_t, 256> frames;
   size_t depth;
   bool is_past_handler;
 };
@@ -42,26 +43,33 @@ _Unwind_Reason_Code AddFrame(_Unwind_Context* context, void* argument) {
   return stack.depth == stack.frames.size() ? _URC_END_OF_STACK : _URC_NO_REASON;
 }
 
-void TellLauncher(int signal, const Stack& stack) {
+void TellLauncher(std::string_view command, int signal, const Stack& stack) {
   size_t size = 0;
   const auto add = [&](const char* format, auto... values) {
     size += std::snprintf(&message[size], message.size() - size, format, values...);
   };
-  add("cmd=%s signal=%d", kCrashCommand.data(), signal);
+  add("cmd=%s signal=%d stack=,", command.data(), signal);
+  const char* last_name = nullptr;
   for (size_t i = 0; i < stack.depth; ++i) {
-    Dl_info info{};
-    link_map* module = nullptr;
-    if (dladdr1(PointerTo(stack.frames[i] - 1), &info, reinterpret_cast<void**>(&module),
-                RTLD_DL_LINKMAP) == 0)
-      continue;
-    const std::string_view path = module->l_name[0] == '\0' ? program.data() : module->l_name;
+    const LoadedModule module = ModuleAt(stack.frames[i] - 1);
+    if (module.name == nullptr) continue;
+    std::string_view path = module.name[0] == '\0' ? program.data() : module.name;
+    if (std::exchange(last_name, module.name) == module.name) path = {};
     if (size + 3 * path.size() + 64 > message.size()) break;
-    add(" %s=", "frame");
     for (const char letter : path) add("%%%02X", static_cast<unsigned char>(letter));
-    add(",%lu,", stack.frames[i] - 1 - module->l_addr);
+    add(",%lu,,", stack.frames[i] - 1 - module.bias);
   }
   message[size++] = '\n';
   TellLastWords({message.data(), size});
+}
+
+void OnStackSignal(int signal) {
+  const int saved_errno = errno;
+  static Stack stack;
+  stack = {};
+  _Unwind_Backtrace(AddFrame, &stack);
+  if (HasListenerForLastWords() && fatal_signal == 0) TellLauncher(kStackCommand, signal, stack);
+  errno = saved_errno;
 }
 
 void DieOfFatalSignal(int /*alarm*/) {
@@ -86,7 +94,7 @@ void OnFatalSignal(int signal) {
     static Stack stack;
     _Unwind_Backtrace(AddFrame, &stack);
     if (HasListenerForLastWords()) {
-      TellLauncher(signal, stack);
+      TellLauncher(kCrashCommand, signal, stack);
     } else {
       Print(signal, stack);
       AskOtherLauncherToEndJob(128 + signal);
@@ -95,23 +103,50 @@ void OnFatalSignal(int signal) {
   DieOfFatalSignal(0);
 }
 
+void FindProgram() {
+  if (readlink("/proc/self/exe", program.data(), program.size() - 1) < 0) program[0] = '\0';
+}
+
+constexpr std::array kFatalSignals{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
+
 }  // namespace
 
 void ReportCrashes() {
   if (IsUnderValgrind()) return;  // It prints the stack itself.
-  if (readlink("/proc/self/exe", program.data(), program.size() - 1) < 0) program[0] = '\0';
+  FindProgram();
   stack_t spare{};
   if (sigaltstack(nullptr, &spare) == 0 && (spare.ss_flags & SS_DISABLE) != 0) {
     spare = {spare_stack.data(), 0, spare_stack.size()};
     sigaltstack(&spare, nullptr);
   }
-  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}) {
+  for (const int signal : kFatalSignals) {
     struct sigaction action{};
     if (sigaction(signal, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) continue;
     action.sa_handler = OnFatalSignal;
     action.sa_flags = SA_ONSTACK | SA_NODEFER;
     sigaction(signal, &action, nullptr);
   }
+}
+
+void ReportCrashesOfFortran() {
+  if (IsUnderValgrind()) return;
+  for (const int signal : kFatalSignals) {
+    struct sigaction action{};
+    sigaction(signal, nullptr, &action);
+    const char* module = ModuleAt(reinterpret_cast<Address>(action.sa_handler)).name;
+    if (module != nullptr && BaseName(module).starts_with("libgfortran"))
+      std::signal(signal, SIG_DFL);
+  }
+  ReportCrashes();
+}
+
+void ReportStackOnSignal() {
+  FindProgram();
+  struct sigaction action{};
+  if (sigaction(kStackSignal, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) return;
+  action.sa_handler = OnStackSignal;
+  action.sa_flags = SA_RESTART;
+  sigaction(kStackSignal, &action, nullptr);
 }
 
 std::string SignalName(int signal) {
@@ -137,16 +172,6 @@ std::string_view CureForSignal(int signal) {
     default:
       return "look for what sent it";
   }
-}
-
-std::string DescribeStack(const std::vector<CodeAddress>& stack, Symbolizer& symbolizer) {
-  std::string text;
-  for (const CodeAddress& code : stack) {
-    const SourceLocation frame = symbolizer.Resolve(code);
-    text += Cat(text.empty() ? "  at " : "  by ", frame.function, " (", frame.Brief(), ")\n");
-    if (frame.function == "main") break;
-  }
-  return text;
 }
 
 }  // namespace limpid

@@ -1,30 +1,27 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "diag/call_site.h"
-#include "job/pmi_message.h"
+#include "diag/kinds.h"
+#include "job/fields.h"
 
 // What the debug library tells the launcher, as lines on the PMI connection.
 namespace limpid {
 
-// An MPI call on some rank of the job.
+// A call on some rank of the job.
 struct Site {
+  // The stack goes whole, and comes into the reader's depot.
+  static Site Decode(std::span<const std::string> parts);
+  void AppendTo(fields::Parts& parts) const;
+
   int rank = 0;
-  std::string call;
-  CodeAddress code;
+  StackId stack = 0;
 };
 
 // A bug of the user's that Valgrind cannot see by itself.
 struct Finding {
-  enum class Severity : uint8_t {
-    kError,
-    kWarning,
-    kNote,  // No bug: something that explains an error of Valgrind's, should one follow.
-  };
-
   struct Step {
     std::string role;  // "posted", "noticed"
     Site site;
@@ -32,49 +29,56 @@ struct Finding {
   };
 
   static constexpr std::string_view kCommand = "finding";
-  static Finding Decode(const PmiMessage& message);
-  std::string Encode(int64_t repeats) const;
+  static constexpr std::string_view kUncheckedCommand = "unchecked";  // Of no kind.
+  // Each has one step: the call that started MPI, and the frames of an exit without MPI_Finalize.
+  static constexpr std::string_view kStartedCommand = "started";
+  static constexpr std::string_view kExitingCommand = "exiting";
 
-  std::string kind;  // A stable name, such as "buffer-changed".
+  static Finding Decode(const PmiMessage& message);
+  std::string Encode() const;  // The fields, to follow a command.
+
+  bool is_error() const { return SpecOf(kind).is_error && doubt.empty(); }
+  // Equal for repeats.
+  std::string Identity() const;
+
+  Kind kind;
   std::string summary;
   std::vector<Step> steps;
-  std::string advice = {};
-  Severity severity = Severity::kError;
+  // A sentence on what might excuse it, unseen. Then it is only a warning.
+  std::string doubt = {};
+  bool is_fatal = false;  // An error handler ends the job over it, in the call of its last step.
 };
 
-// The kinds of note.
-inline constexpr const char* kNoteReceived = "note-received";  // Steps: the receive, the source.
-inline constexpr const char* kNoteUpdated = "note-updated";    // An RMA write of undefined bytes.
-inline constexpr const char* kNoteGuarded = "note-guarded";    // Summary: a block's description.
-
-// What a rank has been waiting for, for a while.
-struct WaitState {
-  struct Lock {
-    std::string name;  // The same on all ranks.
-    bool exclusive;
+// What a rank writes among Valgrind's XML, to explain the errors around it.
+struct ErrorNote {
+  enum class Type : uint8_t {
+    kLoaded,      // The process has the debug library.
+    kJoined,      // It has started MPI.
+    kReceived,    // Undefined bytes came. The steps are the receive and the source.
+    kUpdated,     // The same by RMA. The step is the access.
+    kBlock,       // What an access to the blocks of `number` is. See kBlockWord.
+    kDemand,      // The next error is a check of the library's, in the call of the step.
+    kWhereFreed,  // The next error says where the memory of the finding was freed.
+    kMarker,      // The next error only stands for a finding, which has been sent.
+    kTracing,     // From now on, a kScript follows the thread's errors. The summary is the module
+                  // of the interpreter.
+    kScript,      // Where in Python the thread's errors since the last of these were.
   };
 
-  struct Traffic {
-    int peer;
-    int64_t sent;
-    int64_t received;
-  };
+  static constexpr std::string_view kCommand = "limpid-note";
+  // A block's name is this word, its note's number, its address, its size, and the length of its
+  // shortest run if it has gaps, or else 0.
+  static constexpr std::string_view kBlockWord = "limpid-block";
+  // The function that makes the origin of a kUpdated.
+  static constexpr std::string_view kUpdateFunction = "ClaimOriginOfUpdate";
 
-  static constexpr std::string_view kCommand = "waiting";
-  static WaitState Decode(const PmiMessage& message);
+  static ErrorNote Decode(const PmiMessage& message);
   std::string Encode() const;
 
-  Site site;
-  std::string purpose;
-  int64_t began = 0;  // By Now().
-  int64_t observed = 0;
-
-  // The wait ends only once, for each of these, some rank in it has acted.
-  std::vector<std::vector<int>> needs;
-  std::vector<Lock> wanted_locks;
-  std::vector<Lock> held_locks;
-  std::vector<Traffic> traffic;  // In fragments.
-  std::vector<std::string> queues;
+  Type type;
+  Finding finding = {};
+  int64_t number = 0;
+  fields::Parts script = {};  // Of a kScript: an encoded stack.
 };
 
 }  // namespace limpid

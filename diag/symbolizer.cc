@@ -1,54 +1,13 @@
 #include "diag/symbolizer.h"
 
 #include <cxxabi.h>
-#include <dwarf.h>
-#include <elfutils/libdwfl.h>
 
 #include <cstdlib>
 
 #include "base/text.h"
+#include "diag/module_symbols.h"
 
 namespace limpid {
-namespace {
-
-std::string_view BaseName(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
-std::string Demangle(const char* name) {
-  char* readable = abi::__cxa_demangle(name, nullptr, nullptr, nullptr);
-  // A C function's name can look like the code of a type.
-  std::string result = readable != nullptr && name[0] == '_' ? readable : name;
-  std::free(readable);
-  return result;
-}
-
-// Looks only inside each module: libdw's own search could ask a server for debug files.
-int NoSeparateDebugFile(Dwfl_Module* /*module*/, void** /*state*/, const char* /*name*/,
-                        Dwarf_Addr /*base*/, const char* /*file*/, const char* /*link*/,
-                        GElf_Word /*checksum*/, char** /*found*/) {
-  return -1;
-}
-
-constexpr Dwfl_Callbacks kCallbacks{nullptr, NoSeparateDebugFile, nullptr, nullptr};
-
-// Searches the compilation units, as clang emits no index of their addresses.
-void FindLine(const SharedLibrary& dw, Dwfl_Module* module, SourceLocation& location) {
-  auto* next_unit = LIMPID_FIND(dw, dwfl_module_nextcu);
-  auto* contains = LIMPID_FIND(dw, dwarf_haspc);
-  Dwarf_Addr bias = 0;
-  for (Dwarf_Die* unit = nullptr; (unit = next_unit(module, unit, &bias)) != nullptr;) {
-    if (contains(unit, location.code.offset - bias) != 1) continue;
-    Dwarf_Line* line = LIMPID_FIND(dw, dwarf_getsrc_die)(unit, location.code.offset - bias);
-    const char* file = LIMPID_FIND(dw, dwarf_linesrc)(line, nullptr, nullptr);
-    if (file == nullptr || LIMPID_FIND(dw, dwarf_lineno)(line, &location.line) != 0) continue;
-    Dwarf_Attribute attribute;
-    const char* directory = LIMPID_FIND(
-        dw, dwarf_formstring)(LIMPID_FIND(dw, dwarf_attr)(unit, DW_AT_comp_dir, &attribute));
-    location.file = file[0] == '/' || directory == nullptr ? file : Cat(directory, "/", file);
-    return;
-  }
-}
-
-}  // namespace
 
 std::string SourceLocation::Brief() const {
   if (!file.empty()) return Cat(BaseName(file), ":", line);
@@ -58,41 +17,57 @@ std::string SourceLocation::Brief() const {
 }
 
 bool SourceLocation::IsSameAs(const SourceLocation& other) const {
-  if (!file.empty() || is_absolute == other.is_absolute) return Brief() == other.Brief();
+  if ((!file.empty() && !other.file.empty()) || is_absolute == other.is_absolute)
+    return Brief() == other.Brief();
   constexpr uint64_t kLoadAlignment = 4096;
-  return BaseName(code.module) == BaseName(other.code.module) &&
-         (code.offset - other.code.offset) % kLoadAlignment == 0;
+  return (code.offset - other.code.offset) % kLoadAlignment == 0;
 }
 
-Symbolizer::Symbolizer() : dw_("libdw.so.1") {}
+Symbolizer::Symbolizer() = default;
+Symbolizer::~Symbolizer() = default;
 
-Symbolizer::~Symbolizer() {
-  for (const auto& [module, session] : sessions_) {
-    if (session != nullptr) LIMPID_FIND(dw_, dwfl_end)(session);
+std::vector<SourceLocation> Symbolizer::Resolve(const CodeAddress& code) {
+  if (code.is_script())
+    return {{code.script_function, code.module, static_cast<int>(code.offset), code, false, false,
+             static_cast<int>(code.offset >> 32)}};
+  std::unique_ptr<ModuleSymbols>& module = modules_[code.module];
+  if (!module) module = std::make_unique<ModuleSymbols>(code.module);
+  return module->Resolve(code);
+}
+
+std::string DescribeStack(std::span<const CodeAddress> stack, Symbolizer& symbolizer) {
+  constexpr size_t kMostShown = 32;
+  std::string text;
+  for (const CodeAddress& code : stack.first(std::min(stack.size(), kMostShown))) {
+    for (const SourceLocation& frame : symbolizer.Resolve(code)) {
+      text += Printable(Cat(text.empty() ? "  at " : "  by ", frame.function, " (", frame.Brief()));
+      text += ")\n";
+      if (frame.function == "main") return text;
+    }
   }
+  return text;
 }
 
-Dwfl* Symbolizer::SessionFor(const std::string& module) {
-  const auto [entry, is_new] = sessions_.try_emplace(module);
-  if (!is_new || !dw_.is_loaded()) return entry->second;
-  entry->second = LIMPID_FIND(dw_, dwfl_begin)(&kCallbacks);
-  if (entry->second != nullptr) {
-    LIMPID_FIND(dw_, dwfl_report_elf)(entry->second, "", module.c_str(), -1, 0, true);
-    LIMPID_FIND(dw_, dwfl_report_end)(entry->second, nullptr, nullptr);
+bool IsFortranFile(std::string_view file) {
+  const std::string suffix = Lowercase(file.substr(file.rfind('.') + 1));
+  return suffix == "f" || suffix == "for" || suffix == "fpp" || suffix == "ftn" ||
+         (suffix.size() == 3 && suffix[0] == 'f' && ParseInteger(suffix.substr(1)));
+}
+
+std::string ReadableName(const std::string& symbol, std::string_view file) {
+  if (symbol.starts_with("_Z")) {
+    char* readable = abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr);
+    std::string result = readable != nullptr ? readable : symbol;
+    std::free(readable);
+    return result;
   }
-  return entry->second;
-}
-
-SourceLocation Symbolizer::Resolve(const CodeAddress& code) {
-  SourceLocation location{"?", "", 0, code};
-  Dwfl* session = SessionFor(code.module);
-  Dwfl_Module* module =
-      session == nullptr ? nullptr : LIMPID_FIND(dw_, dwfl_addrmodule)(session, code.offset);
-  if (module == nullptr) return location;
-  if (const char* name = LIMPID_FIND(dw_, dwfl_module_addrname)(module, code.offset))
-    location.function = Demangle(name);
-  FindLine(dw_, module, location);
-  return location;
+  constexpr std::string_view kInModule = "_MOD_";
+  if (const size_t end = symbol.find(kInModule);
+      symbol.starts_with("__") && end > 2 && end != std::string::npos)
+    return Cat(symbol.substr(2, end - 2), "::", symbol.substr(end + kInModule.size()));
+  if (symbol == "MAIN__") return "the main program";
+  return IsFortranFile(file) && symbol.ends_with('_') ? symbol.substr(0, symbol.size() - 1)
+                                                      : symbol;
 }
 
 }  // namespace limpid

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <map>
+#include <memory>
+#include <span>
 #include <string>
+#include <vector>
 
-#include "base/shared_library.h"
-#include "diag/call_site.h"
-
-struct Dwfl;
+#include "base/pinned.h"
+#include "diag/code_address.h"
 
 namespace limpid {
 
@@ -20,21 +21,30 @@ struct SourceLocation {
   int line = 0;
   CodeAddress code;
   bool is_absolute = false;  // Valgrind gives an address, not an offset in the module.
+  bool is_from_debug_file = false;
+  int function_line = 0;  // Where it is declared, if that is known. It tells namesakes apart.
 };
 
-// Reads modules with libdw, if that is installed.
+class ModuleSymbols;
+
+// Reads modules and their separate debug files with libdw, if that is installed.
 class Symbolizer : Pinned {
  public:
   Symbolizer();
   ~Symbolizer();
 
-  SourceLocation Resolve(const CodeAddress& code);
+  // The place, and then each call that was inlined on the way to it. Never empty.
+  std::vector<SourceLocation> Resolve(const CodeAddress& code);
 
  private:
-  Dwfl* SessionFor(const std::string& module);
-
-  SharedLibrary dw_;
-  std::map<std::string, Dwfl*> sessions_;
+  std::map<std::string, std::unique_ptr<ModuleSymbols>> modules_;
 };
+
+// A line for each frame, down to main.
+std::string DescribeStack(std::span<const CodeAddress> stack, Symbolizer& symbolizer);
+
+// A symbol's name as its source has it. `file` tells whether that is Fortran.
+std::string ReadableName(const std::string& symbol, std::string_view file);
+bool IsFortranFile(std::string_view file);
 
 }  // namespace limpid

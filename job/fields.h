@@ -17,4 +17,8 @@ void Add(std::string& line, std::string_view name, const Parts& parts);
 std::vector<Parts> All(const PmiMessage& message, std::string_view name, size_t least_parts);
 Parts One(const PmiMessage& message, std::string_view name, size_t least_parts);
 
+// 0 if the part is no number.
+inline int64_t Number(const std::string& part) { return ParseInteger(part).value_or(0); }
+inline int SmallNumber(const std::string& part) { return static_cast<int>(Number(part)); }
+
 }  // namespace limpid::fields

@@ -69,6 +69,7 @@ void HoldLifeline() {
 }
 
 int known_number = -1;
+int known_rank = -1;
 
 // The line to another launcher, from its greeting to the farewell. A failure may have ended the
 // Job.
@@ -90,6 +91,7 @@ Job::Job() : socket_(TakeInheritedDescriptor(launch::kPmiDescriptor)) {
     id_ = RandomNumber();
     ranks_on_this_host_ = {0};
   }
+  known_rank = rank_;
   known_number = first_number_ + rank_;
 }
 
@@ -102,6 +104,12 @@ std::string Job::DescribeThisProcess() {
              : rank != nullptr ? rank
                                : "0",
              " on host ", HostLabel());
+}
+
+int Job::RankOfThisProcess() {
+  if (known_rank >= 0) return known_rank;
+  const char* rank = std::getenv(launch::kRank);
+  return static_cast<int>(ParseInteger(rank == nullptr ? "" : rank).value_or(0));
 }
 
 bool Job::may_meet_other_hosts() const {
@@ -135,6 +143,7 @@ void Job::StartWithPmi() {
   if (has_own_launcher_) {
     SetListenerForLastWords(fcntl(socket_.get(), F_DUPFD_CLOEXEC, 3));
     HoldLifeline();
+    TakeInheritedDescriptor(launch::kValgrindSocket);  // What a rank runs is not checked.
   } else {
     other_launcher = {getpid(), fcntl(socket_.get(), F_DUPFD_CLOEXEC, 3), nullptr};
   }

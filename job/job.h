@@ -24,6 +24,7 @@ class Job : Pinned {
 
   // "rank 3 on host b", at any time.
   static std::string DescribeThisProcess();
+  static int RankOfThisProcess();
 
   int rank() const { return rank_; }
   int size() const { return size_; }

@@ -3,10 +3,13 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 
 #include "base/error.h"
 #include "job/job.h"
+#include "job/launch_protocol.h"
 
 namespace limpid {
 namespace {
@@ -21,10 +24,20 @@ void SetListenerForLastWords(int socket) {
   listener_owner = getpid();
 }
 
+void FindListenerForLastWords() {
+  const char* socket = std::getenv(launch::kPmiDescriptor);
+  if (socket != nullptr && std::getenv(launch::kFirstNumber) != nullptr)
+    SetListenerForLastWords(static_cast<int>(ParseInteger(socket).value_or(-1)));
+}
+
 bool HasListenerForLastWords() { return listener_owner == getpid(); }
 
 void TellLastWords(std::string_view line) {
-  send(listener, line.data(), line.size(), MSG_NOSIGNAL);
+  while (!line.empty()) {
+    const ssize_t sent = send(listener, line.data(), line.size(), MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR) return;
+    if (sent > 0) line.remove_prefix(sent);
+  }
 }
 
 void Die(std::string_view cause) {

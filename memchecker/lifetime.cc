@@ -1,37 +1,17 @@
 #include "memchecker/lifetime.h"
 
 #include <malloc.h>
-#include <pthread.h>
 
 #include <map>
 
-#include "diag/call_site.h"
+#include "diag/debug/current_stack.h"
+#include "diag/stack_depot.h"
 #include "memchecker/address_sanitizer.h"
 #include "memchecker/loan.h"
-#include "memchecker/reporting.h"
 #include "memchecker/shadow.h"
 
 namespace limpid::memchecker {
 namespace {
-
-struct StackBounds {
-  bool Contains(Address address) const { return address - low < size; }
-
-  Address low = 0;
-  size_t size = 0;
-};
-
-const StackBounds& ThisThreadsStack() {
-  [[gnu::tls_model("initial-exec")]] static thread_local StackBounds bounds;
-  pthread_attr_t attributes;
-  if (bounds.size == 0 && pthread_getattr_np(pthread_self(), &attributes) == 0) {
-    void* low = nullptr;
-    pthread_attr_getstack(&attributes, &low, &bounds.size);
-    pthread_attr_destroy(&attributes);
-    bounds.low = AddressOf(low);
-  }
-  return bounds;
-}
 
 // Memcheck's malloc_usable_size takes any address, and is 0 unless a live block starts there.
 size_t HeapBlockSize(Address start) { return malloc_usable_size(PointerTo(start)); }
@@ -62,7 +42,7 @@ std::map<Address, Stretch> searched;
 
 // With AddressSanitizer: the frames that freed the block around `address`, if any did.
 std::vector<void*> FreeingStack(Address address) {
-  std::vector<void*> frames(4);
+  std::vector<void*> frames(64);
   int thread = 0;
   frames.resize(
       __asan_get_free_stack == nullptr
@@ -71,18 +51,12 @@ std::vector<void*> FreeingStack(Address address) {
   return frames;
 }
 
-// Valgrind's report of this names the place. The launcher knows the function by its name.
-[[gnu::noinline]] void ShowWhereFreed(Address address) {
-  if (!RequireAddressable(BytesAt(address, 1))) asm volatile("");  // Not a tail call.
-}
-
 }  // namespace
 
 Lifetime::Lifetime(Address address) : address_(address) {
-  const StackBounds& stack = ThisThreadsStack();
-  const Address frame = AddressOf(current_call.frame);
-  if (stack.Contains(address) && stack.Contains(frame) && address > frame) {
-    stack_owner_ = &stack;
+  const Address root = UnwindCurrentCall().root;
+  if (AddressOf(current_call.frame) < address && address < root) {
+    stack_root_ = root;
   } else if (Tracking()) {
     heap_block_ = FindHeapBlock();
   }
@@ -120,23 +94,18 @@ Lifetime::State Lifetime::Check() const {
     return __asan_get_free_stack == nullptr || FreeingStack(address_).empty() ? State::kAlive
                                                                               : State::kFreed;
   }
-  const StackBounds& stack = ThisThreadsStack();
-  const Address frame = AddressOf(current_call.frame);
   // A call from another thread or from a coroutine says nothing about this stack.
-  return stack_owner_ == &stack && stack.Contains(frame) && address_ < frame ? State::kOutOfScope
-                                                                             : State::kAlive;
+  return address_ < AddressOf(current_call.frame) && UnwindCurrentCall().root == stack_root_
+             ? State::kOutOfScope
+             : State::kAlive;
 }
 
-void Lifetime::ReportEnd(State state, std::string_view what, Finding finding) const {
-  const bool freed = state == State::kFreed;
-  finding.kind += freed ? "-freed" : "-out-of-scope";
-  finding.summary = Cat(what, freed ? " was freed" : " went out of scope");
-  if (const std::vector<void*> frames = FreeingStack(address_); frames.size() > 1) {
-    finding.steps.push_back({"freed", SiteOf({"free", static_cast<char*>(frames[1]) + 1})});
-  }
-  Report(finding);
-  if (freed && Tracking() && finding.severity == Finding::Severity::kError)
-    ShowWhereFreed(address_);
+StackId Lifetime::FreeingCall() const {
+  const std::vector<void*> addresses = FreeingStack(address_);
+  std::vector<CodeAddress> frames;
+  for (size_t i = 1; i < addresses.size(); ++i)
+    frames.push_back(CodeAddress::Of(AddressOf(addresses[i])));
+  return frames.empty() ? 0 : StackDepot::Get().Intern("free", frames);
 }
 
 }  // namespace limpid::memchecker

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "base/bytes.h"
-#include "diag/finding.h"
+#include "diag/call_site.h"
 
 namespace limpid::memchecker {
 
@@ -17,20 +17,21 @@ class Lifetime {
   // The byte is addressable, or lent.
   explicit Lifetime(Address address);
 
-  bool is_on_stack() const { return stack_owner_ != nullptr; }
+  bool is_on_stack() const { return stack_root_ != 0; }
 
   // Freed memory shows only under Memcheck or AddressSanitizer.
   State Check() const;
 
-  // Reports that `what` is gone, with the place where it was freed.
-  void ReportEnd(State state, std::string_view what, Finding finding) const;
+  // With AddressSanitizer, the call that freed the memory. Otherwise 0.
+  StackId FreeingCall() const;
+  Address address() const { return address_; }
 
  private:
   Address FindHeapBlock() const;
 
   Address address_;
   Address heap_block_ = 0;  // Known only under Memcheck.
-  const void* stack_owner_ = nullptr;
+  Address stack_root_ = 0;  // Of the thread or coroutine on whose stack it is.
 };
 
 }  // namespace limpid::memchecker

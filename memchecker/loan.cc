@@ -5,7 +5,8 @@
 #include <utility>
 
 #include "base/text.h"
-#include "memchecker/reporting.h"
+#include "diag/debug/reporter.h"
+#include "memchecker/guard_description.h"
 #include "memchecker/shadow.h"
 
 namespace limpid::memchecker {
@@ -41,13 +42,8 @@ size_t UsablePrefix(ConstBytes range, bool known_addressable) {
   return known_addressable ? range.size() : AddressablePrefix(range);
 }
 
-struct Difference {
-  size_t first = SIZE_MAX;
-  size_t last = 0;
-};
-
 // Works on defined copies: a half-set buffer is no bug.
-void Compare(ConstBytes now, const std::byte* before, size_t offset, Difference& difference) {
+void Compare(ConstBytes now, const std::byte* before, size_t offset, ChangedBytes& difference) {
   constexpr size_t kBatch = 4096;
   std::array<std::byte, 2 * kBatch> copies;
   for (size_t done = 0; done < now.size(); done += kBatch) {
@@ -80,11 +76,17 @@ Loan::Loan(const Footprint& footprint, Duration duration, bool writes) : footpri
   if (duration == Duration::kPending || !addressable_) stand_in_ = ByteArray(footprint.size());
   if (duration != Duration::kPending || !addressable_ || overlaps) return;
   footprint.ForEach(0, 1, [&](Bytes range, size_t) { first_byte_ = AddressOf(range.data()); });
+  posted_ = CurrentStack();
   lifetime_.emplace(first_byte_);
   size_t ranges = 0;
   footprint.ForEach(0, footprint.size(), [&](Bytes range, size_t) {
     if (ranges++ < kMaxRegisteredRanges) registration_.Add(range, *this, writes);
   });
+  if (ranges > kMaxRegisteredRanges) {
+    NoteUnchecked(
+        Cat("overlaps with a pending buffer, past its first ", kMaxRegisteredRanges, " pieces"),
+        posted_);
+  }
 }
 
 bool Loan::ReportOverlap(bool writes) {
@@ -99,12 +101,7 @@ bool Loan::ReportOverlap(bool writes) {
   });
   // If the other's memory is gone, this is a new object at its address, and it will say so itself.
   if (other == nullptr || !other->IsStillAlive()) return false;
-  Report({"buffer-overlap",
-          Cat("the buffer of ", posted_.function, " overlaps that of a pending ",
-              other->posted_.function),
-          {{"posted", SiteOf(other->posted_)}, {"used", Here()}},
-          "While an operation may write a buffer, no other may use it. Complete the first one "
-          "first."});
+  loan_overlapped(other->posted_);
   other->overlapped_ = true;
   return true;
 }
@@ -125,12 +122,7 @@ bool Loan::IsStillAlive() {
 
 void Loan::ReportGone(Lifetime::State state) {
   gone_ = true;
-  if (!lifetime_) return;
-  lifetime_->ReportEnd(state, Cat("the buffer of a pending ", posted_.function),
-                       {"buffer",
-                        "",
-                        {{"posted", SiteOf(posted_)}, {"noticed", Here()}},
-                        "A buffer must live until its operation is complete."});
+  if (lifetime_) loan_outlived_memory(posted_, *lifetime_, state);
 }
 
 ReadLoan::ReadLoan(const Footprint& footprint, Duration duration)
@@ -143,23 +135,19 @@ bool ReadLoan::IsDefined() const {
 }
 
 void ReadLoan::RequireDefined() const {
-  if (addressable_) Demand(footprint_, memchecker::IsDefined, memchecker::RequireDefined);
+  if (addressable_)
+    Demand(footprint_, memchecker::IsDefined,
+           [](ConstBytes range) { return memchecker::RequireDefined(range); });
 }
 
 void ReadLoan::Return() {
   if (lifetime_ && !overlapped_ && IsStillAlive() &&
       Demand(footprint_, IsAddressable, RequireAddressable)) {
-    Difference difference;
+    ChangedBytes difference{.size = stand_in_.size()};
     footprint_.ForEach(0, stand_in_.size(), [&](Bytes range, size_t offset) {
       Compare(range, stand_in_.data() + offset, offset, difference);
     });
-    if (difference.first <= difference.last) {
-      Report({"buffer-changed",
-              Cat("the buffer of a pending ", posted_.function, " was changed (bytes ",
-                  difference.first, "-", difference.last, " of ", stand_in_.size(), ")"),
-              {{"posted", SiteOf(posted_)}, {"noticed", Here()}},
-              "A send or origin buffer must stay unchanged until its operation is complete."});
-    }
+    if (difference.first <= difference.last) loan_changed(posted_, difference);
   }
   Waive();
 }
@@ -178,9 +166,28 @@ void WriteLoan::Poison() {
   // No-access erases definedness. A copy keeps it, and even its origins.
   was_defined_ = !Tracking() || AllRanges(footprint_, IsDefined);
   if (!was_defined_) CopyToStandIn();
-  footprint_.ForEach(0, footprint_.size(), [](Bytes range, size_t) { MarkNoAccess(range); });
+  size_t shortest = SIZE_MAX;
+  footprint_.ForEach(0, footprint_.size(), [&](Bytes range, size_t) {
+    MarkNoAccess(range);
+    shortest = std::min(shortest, range.size());
+  });
   poisoned_ = true;
-  description_.emplace(footprint_.Span(), Cat("buffer of a pending ", posted_.function));
+  if (!Tracking()) return;
+  const Bytes span = footprint_.Span();
+  description_.emplace(DescribeGuard(span, span.size() > footprint_.size() ? shortest : 0,
+                                     Kind::kPendingBufferAccess, {"posted", SiteOf(posted_)},
+                                     [&] { return "buffer of a pending " + CallOf(posted_); }));
+}
+
+// A new frame or block lifts Memcheck's poison. So does mprotect, which leaves the bytes defined;
+// in doubt the data is delivered.
+bool WriteLoan::WasReplaced() const {
+  const ConstBytes first = BytesAt(first_byte_, 1);
+  if (!Tracking() || !lifetime_ || !IsAddressable(first)) return false;
+  if (lifetime_->is_on_stack() || !IsDefined(first)) return true;
+  NoteUnchecked("accesses to a pending buffer, after its pages were protected or mapped anew",
+                posted_);
+  return false;
 }
 
 bool WriteLoan::ClaimOriginInPlace(size_t size) const {
@@ -201,8 +208,7 @@ bool WriteLoan::Deliver(size_t size) {
   const bool has_undefined = Tracking() && !IsDefined(stand_in().first(size));
   if (has_undefined) ClaimOrigin(stand_in().first(size));
   if (poisoned_) {
-    // Only a new frame or block lifts Memcheck's poison.
-    if (Tracking() && lifetime_ && IsAddressable(BytesAt(first_byte_, 1))) {
+    if (lifetime_ && WasReplaced()) {
       ReportGone(lifetime_->is_on_stack() ? Lifetime::State::kOutOfScope : Lifetime::State::kFreed);
       return false;
     }

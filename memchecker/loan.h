@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/bytes.h"
+#include "base/event.h"
 #include "base/pinned.h"
 #include "diag/call_site.h"
 #include "memchecker/footprint.h"
@@ -15,6 +16,16 @@
 // before the user learns of completion. An operation that outlives its call works on a private
 // stand-in, so progress never touches lent memory and no report depends on timing.
 namespace limpid::memchecker {
+
+// What goes wrong with loans. Each event has the call that took the pending one.
+struct ChangedBytes {
+  size_t first = SIZE_MAX;
+  size_t last = 0;
+  size_t size = 0;  // Of the loan.
+};
+inline constinit Event<StackId> loan_overlapped;
+inline constinit Event<StackId, const ChangedBytes&> loan_changed;
+inline constinit Event<StackId, const Lifetime&, Lifetime::State> loan_outlived_memory;
 
 class Loan : Pinned {
  public:
@@ -37,7 +48,7 @@ class Loan : Pinned {
   void ReportGone(Lifetime::State state);
 
   const Footprint& footprint_;
-  const CallSite posted_ = current_call;
+  StackId posted_ = 0;  // Of a pending loan.
   bool addressable_ = true;
   bool overlapped_ = false;  // Then a change is no news.
   bool gone_ = false;
@@ -79,6 +90,7 @@ class WriteLoan : public Loan {
 
  private:
   void Poison();
+  bool WasReplaced() const;
   bool ClaimOriginInPlace(size_t size) const;
 
   bool delivered_ = false;

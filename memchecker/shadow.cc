@@ -6,6 +6,7 @@
 #include <array>
 
 #include "memchecker/address_sanitizer.h"
+#include "memchecker/error_notes.h"
 
 namespace limpid::memchecker {
 namespace {
@@ -44,8 +45,10 @@ bool Guarding() { return Tracking() || UnderAddressSanitizer(); }
 bool IsDefined(ConstBytes bytes) {
   if (bytes.size() <= kSmall) {
     std::array<uint64_t, kSmall / sizeof(uint64_t)> bits{};
-    return TryReadShadow(bytes, WritableBytesOf(bits).data()) &&
-           std::ranges::all_of(bits, [](uint64_t word) { return word == 0; });
+    if (!TryReadShadow(bytes, WritableBytesOf(bits).data())) return false;
+    uint64_t undefined = 0;
+    for (size_t i = 0; i * sizeof(uint64_t) < bytes.size(); ++i) undefined |= bits[i];
+    return undefined == 0;
   }
   VALGRIND_DISABLE_ERROR_REPORTING;
   const Address first_undefined = VALGRIND_CHECK_MEM_IS_DEFINED(bytes.data(), bytes.size());
@@ -67,8 +70,10 @@ size_t AddressablePrefix(ConstBytes bytes) {
   return first_bad == 0 ? bytes.size() : first_bad - AddressOf(bytes.data());
 }
 
-bool RequireDefined(ConstBytes bytes) {
-  return VALGRIND_CHECK_MEM_IS_DEFINED(bytes.data(), bytes.size()) == 0;
+bool RequireDefined(ConstBytes bytes, const char* doubt) {
+  if (bytes.empty() || IsDefined(bytes)) return true;
+  ReportUnmet(Need::kDefined, bytes, doubt);
+  return false;
 }
 
 bool RequireAddressable(ConstBytes bytes) {
@@ -77,11 +82,18 @@ bool RequireAddressable(ConstBytes bytes) {
                         0, bytes.size());
     return false;
   }
-  return VALGRIND_CHECK_MEM_IS_ADDRESSABLE(bytes.data(), bytes.size()) == 0;
+  if (!Tracking() || IsAddressable(bytes)) return true;
+  ReportUnmet(Need::kAddressable, bytes);
+  return false;
 }
 
 void RequireDefinedArgument(Bytes copy) {
-  if (VALGRIND_CHECK_MEM_IS_DEFINED(copy.data(), copy.size()) != 0) MarkDefined(copy);
+  // Most are a word or less, and every call has some.
+  uint64_t bits = 0;
+  if (copy.size() <= sizeof bits && VALGRIND_GET_VBITS(copy.data(), &bits, copy.size()) == 1 &&
+      bits == 0)
+    return;
+  if (!RequireDefined(copy)) MarkDefined(copy);
 }
 
 void MarkDefined(ConstBytes bytes) {
@@ -116,6 +128,11 @@ void ClaimOrigin(ConstBytes bytes) {
   }
 }
 
+void ClaimOriginOfUpdate(ConstBytes bytes) {
+  ClaimOrigin(bytes);
+  asm volatile("");  // Not a tail call.
+}
+
 // It reads lent memory by design, also in a library that is itself built with the sanitizer.
 [[gnu::no_sanitize_address]] void Peek(ConstBytes from, std::byte* to) {
   if (UnderAddressSanitizer()) {  // It checks memcpy, but not this library's own loads.
@@ -129,10 +146,10 @@ void ClaimOrigin(ConstBytes bytes) {
   MarkDefined({to, from.size()});
 }
 
-Description::Description(ConstBytes bytes, const char* name) {
+Description::Description(Address start, size_t size, const char* name) {
   if (descriptions == kMaxDescriptions) return;
   ++descriptions;
-  id_ = VALGRIND_CREATE_BLOCK(bytes.data(), bytes.size(), name);
+  id_ = VALGRIND_CREATE_BLOCK(start, size, name);
 }
 
 Description::~Description() {

@@ -3,10 +3,10 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "base/build.h"
 #include "base/bytes.h"
-#include "base/pinned.h"
 
 // Memcheck's view of this process's memory. Call the functions below only if Tracking().
 namespace limpid::memchecker {
@@ -28,7 +28,7 @@ size_t AddressablePrefix(ConstBytes bytes);
 inline bool IsAddressable(ConstBytes bytes) { return AddressablePrefix(bytes) == bytes.size(); }
 
 // Demands, which Valgrind reports if they are not met. They return whether they were.
-bool RequireDefined(ConstBytes bytes);
+bool RequireDefined(ConstBytes bytes, const char* doubt = "");  // As a Finding has it.
 bool RequireAddressable(ConstBytes bytes);
 
 // Reports the library's own copy of an argument if it is undefined, and then defines it, so that
@@ -50,14 +50,20 @@ void WriteShadow(ConstBytes bytes, const std::byte* bits);
 // Makes the current stack the origin that --track-origins gives for the undefined bytes.
 void ClaimOrigin(ConstBytes bytes);
 
+// The same for the operand of a remote access, which the launcher knows by this function's name.
+void ClaimOriginOfUpdate(ConstBytes bytes);
+
 // Copies memory whatever its state, with no report. The copy is defined.
 void Peek(ConstBytes from, std::byte* to);
 
 // While it exists, Valgrind describes an address in the bytes as inside "a `name`". Valgrind
 // searches its descriptions linearly, so past some thousands a new one has no effect.
-class Description : Pinned {
+class Description {
  public:
-  Description(ConstBytes bytes, const char* name);
+  Description(Address start, size_t size, const char* name);
+  Description(ConstBytes bytes, const char* name)
+      : Description(AddressOf(bytes.data()), bytes.size(), name) {}
+  Description(Description&& other) noexcept : id_(std::exchange(other.id_, std::nullopt)) {}
   Description(ConstBytes bytes, const std::string& name) : Description(bytes, name.c_str()) {}
   ~Description();
 

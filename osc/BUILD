@@ -5,13 +5,10 @@ limpid_library(
     name = "osc",
     srcs = glob(
         ["**/*.cc"],
-        exclude = [
-            "check/*.cc",
-            "debugger.cc",
-        ],
+        exclude = ["frag/decoding.cc"],
     ),
     hdrs = glob(["**/*.h"]),
-    debug_srcs = glob(["check/*.cc"]),
+    debug_srcs = ["frag/decoding.cc"],
     visibility = ["//bazel:above_osc"],
     deps = [
         "//btl",
@@ -33,7 +30,6 @@ limpid_library(
     name = "entries",
     srcs = ["entries.cc"],
     debug_copts = NO_LINES,
-    debug_srcs = ["debugger.cc"],
     visibility = ["//:__pkg__"],
     deps = [":osc"],
     alwayslink = True,

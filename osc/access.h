@@ -39,7 +39,7 @@ inline constexpr size_t kMaxChunk = 8192;
 struct Annotation {
   enum class Mode : uint8_t { kActive, kLocked, kUnchecked };
 
-  uint32_t site;
+  uint32_t mark;    // Opaque: a listener to `access_issuing` sets it.
   uint32_t fences;  // That the origin has called.
   uint32_t epoch;   // Counts its access epochs, for traces.
   uint16_t element_size;

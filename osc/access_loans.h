@@ -3,9 +3,9 @@
 #include <map>
 
 #include "base/list.h"
-#include "mpi/check/checker.h"
 #include "mpi/datatype/lending.h"
 #include "osc/engine.h"
+#include "osc/events.h"
 
 namespace limpid::osc {
 
@@ -16,11 +16,7 @@ class AccessLoans : public mpi::Object {
   void End() {
     operand.End();
     expected.End();
-    [[maybe_unused]] const bool has_undefined = result.End(result_size);
-    if constexpr (kChecked) {
-      if (has_undefined)
-        mpi::check::Checker::NoteUndefined(source, "(fetched from that rank's window)");
-    }
+    if (result.End(result_size)) events::undefined_result_delivered(process, access_mark);
     if (link_.is_linked()) {
       link_.Unlink();
       Release();
@@ -31,7 +27,8 @@ class AccessLoans : public mpi::Object {
   mpi::LentInput expected;
   mpi::LentOutput result;
   Count result_size = 0;
-  Site source;  // The target's rank, and the origin's call.
+  int process = 0;  // The target's.
+  uint32_t access_mark = 0;
 
  private:
   friend class PendingLoans;

@@ -8,8 +8,6 @@
 
 namespace limpid::osc {
 
-class WindowChecker;
-
 // Ranks of a window, from `begin` up to `end`.
 struct RankSpan {
   static RankSpan Only(int rank) { return {rank, rank + 1}; }
@@ -48,8 +46,9 @@ class Engine : Pinned {
   // Takes effect after all earlier accesses, and by the end of the next CompleteRemotely.
   virtual void ReleaseLock(int target, LockType type) = 0;
 
-  // Null in the optimized build, and if the target does not see the accesses.
-  virtual WindowChecker* checker() { return nullptr; }
+  // Only where the target applies the accesses, and only in the debug build: `note` reaches it in
+  // order with them. With `confirms`, the next completion waits for that.
+  virtual void SendNote(int /*target*/, ConstBytes /*note*/, bool /*confirms*/) {}
 
   // Runs `change`, which alters this rank's regions.
   virtual void ChangeRegions(FunctionRef<void()> change) { change(); }

@@ -60,6 +60,7 @@ class Epochs {
 
   void RequireAllClosed() const;
 
+  bool is_passive() const { return access_ >= Access::kLocks; }
   bool MayLock(int target) const {
     return access_ <= Access::kAfterFence || (access_ == Access::kLocks && !locks_[target]);
   }

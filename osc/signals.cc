@@ -9,7 +9,7 @@ void Signals::Send(Kind kind, std::span<const int> ranks) {
     mpi::pml::Send& send = sends_.emplace_front();
     send.peer = comm_.group().Process(rank);
     send.envelope = comm_.Outgoing(static_cast<int>(kind));
-    if constexpr (kChecked) *send.label = mpi::check::Checker::Get().Stamp(send.peer);
+    mpi::events::sending(send, mpi::ConstBuffer());
     mpi::runtime().sender.Start(send);
   }
 }
@@ -25,7 +25,7 @@ void Signals::Expect(Kind kind, std::span<const int> ranks) {
 bool Signals::AreDone() {
   while (!sends_.empty() && sends_.front().done) sends_.pop_front();
   while (!receives_.empty() && receives_.front().done) {
-    if constexpr (kChecked) mpi::check::Checker::Get().Acquire(receives_.front().peer_label->clock);
+    mpi::events::message_delivered({receives_.front(), mpi::ConstBuffer(), false});
     receives_.pop_front();
   }
   return sends_.empty() && receives_.empty();

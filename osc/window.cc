@@ -11,13 +11,7 @@ namespace {
 class WindowService final : public mpi::Service {
  public:
   WindowService() { DirectEngine::OfferAssistance(); }
-  ~WindowService() override {
-    if constexpr (kChecked) {
-      for (const mpi::Object* window : Window::handles.Published())
-        mpi::ReportUnfreed(Window::handles, *window);
-    }
-    Window::handles.Clear();
-  }
+  ~WindowService() override { Window::handles.Clear(); }
 
   FragmentRouter router{mpi::runtime().network};
 };
@@ -40,21 +34,21 @@ Window::Window(const WindowSpec& spec, mpi::Communicator& parent)
   hints.Set("mpi_accumulate_granularity", "0");
   hints.Set("mpi_memory_alloc_kinds", mpi::kMemoryKinds);
   hints.Adopt(spec.hints);
-  if constexpr (kChecked)
-    mpi::check::Checker::Get().participants.PushBack(held_locks_->participant_link);
-  if (spec.flavor == MPI_WIN_FLAVOR_CREATE) {
-    Check([&](auto& checker) { checker.WatchLifetime(BytesAt(memory.base(), spec.size)); });
-  }
+  events::window_created(*this);
+  if (spec.flavor == MPI_WIN_FLAVOR_CREATE)
+    events::memory_attached(*this, BytesAt(memory.base(), spec.size));
 }
 
-void Window::CompleteLocally(RankSpan targets) { Complete(targets, &Engine::CompleteLocally); }
+void Window::CompleteLocally(RankSpan targets) { Complete(targets, false); }
 
-void Window::CompleteRemotely(RankSpan targets) { Complete(targets, &Engine::CompleteRemotely); }
+void Window::CompleteRemotely(RankSpan targets) { Complete(targets, true); }
 
-void Window::Complete(RankSpan targets, void (Engine::*complete)(RankSpan)) {
+void Window::Complete(RankSpan targets, bool remotely) {
+  const auto complete = remotely ? &Engine::CompleteRemotely : &Engine::CompleteLocally;
   if constexpr (kChecked) {
     const uint64_t mark = loans_->mark();
     try {
+      events::accesses_completing(*this, targets, remotely);
       (engine().*complete)(targets);
     } catch (const mpi::Error&) {
       loans_->End(targets, mark);
@@ -74,27 +68,21 @@ void Window::AcquireLock(int target, LockType type) {
   engine().RequestLock(target, type);
   if (!granted() && type == LockType::kShared && !progress.Wait(granted, Now() + kPatience))
     engine().InsistOnLock(target);
-  const auto lock = [&] {
-    return WaitState::Lock{Cat(comm_->context(), ":", target), type == LockType::kExclusive};
-  };
+
   mpi::WaitUntil(granted, [&](WaitState& state) {
     state.purpose = Cat("for the lock on rank ", target, " of ", Describe());
-    state.wanted_locks = {lock()};
+    state.wanted_locks = {NameLock(target, type)};
   });
-  if constexpr (kChecked) held_locks_->by_target[target] = lock();
+  events::lock_acquired(*this, target, type);
 }
 
 void Window::ReleaseLock(int target, LockType type) {
-  if constexpr (kChecked) held_locks_->by_target.erase(target);
+  events::lock_releasing(*this, target, type);
   engine().ReleaseLock(target, type);
 }
 
-void Window::NotePassiveStep() const {
-  if constexpr (kChecked) {
-    mpi::check::Checker& checker = mpi::check::Checker::Get();
-    checker.Release();
-    if (engine().checker() == nullptr) checker.AssumeSynchronized();
-  }
+WaitState::Lock Window::NameLock(int target, LockType type) const {
+  return {Cat(comm_->context(), ":", target), type == LockType::kExclusive};
 }
 
 void Window::SyncMemory() const {

@@ -1,22 +1,14 @@
 #pragma once
 
+#include "diag/wait_state.h"
 #include "mpi/comm/communicator.h"
 #include "osc/access_loans.h"
-#include "osc/check/window_checker.h"
 #include "osc/epochs.h"
+#include "osc/events.h"
 #include "osc/signals.h"
 #include "osc/window_memory.h"
 
 namespace limpid::osc {
-
-// The passive-target locks that a rank holds on one window, for the search for deadlocks.
-struct HeldLocks final : mpi::check::Participant {
-  void DescribeLocks(WaitState& state) const override {
-    for (const auto& [target, lock] : by_target) state.held_locks.push_back(lock);
-  }
-
-  std::map<int, WaitState::Lock> by_target;
-};
 
 class Window : public mpi::ErrorScope {
  public:
@@ -30,6 +22,7 @@ class Window : public mpi::ErrorScope {
   int size() const { return size_; }
   RankSpan everyone() const { return {0, size()}; }
   Engine& engine() const { return memory.engine(); }
+  Exposure& exposure() { return memory.exposure(); }
 
   // Keeps an access's buffers lent until it is locally complete.
   void Hold(int target, AccessLoans& loans) {
@@ -43,16 +36,8 @@ class Window : public mpi::ErrorScope {
   void AcquireLock(int target, LockType type);
   void ReleaseLock(int target, LockType type);
 
-  // Runs `action` on the target-side checker, if there is one.
-  template <class Action>
-  void Check(const Action& action) const {
-    if constexpr (kChecked) {
-      if (WindowChecker* checker = engine().checker()) action(*checker);
-    }
-  }
-
-  // For the calls of passive epochs, by which others may learn what this rank has done.
-  void NotePassiveStep() const;
+  // The same on all ranks.
+  WaitState::Lock NameLock(int target, LockType type) const;
 
   // Ends each synchronizing call: from now on this rank's loads see what others have stored.
   void SyncMemory() const;
@@ -72,9 +57,7 @@ class Window : public mpi::ErrorScope {
   mpi::KeyValues hints;
 
  private:
-  void Complete(RankSpan targets, void (Engine::*complete)(RankSpan));
-
-  [[no_unique_address]] CheckedOnly<HeldLocks> held_locks_;
+  void Complete(RankSpan targets, bool remotely);
 
   // Attributes are returned by address.
   MPI_Aint size_attribute_;

@@ -6,6 +6,7 @@
 
 #include "mpi/coll/internal.h"
 #include "mpi/runtime/runtime.h"
+#include "osc/events.h"
 #include "osc/frag/fragment_engine.h"
 #include "osc/rdma/rdma_engine.h"
 
@@ -39,10 +40,12 @@ size_t AlignmentInSegment(const WindowSpec& spec) {
 }  // namespace
 
 WindowMemory::WindowMemory(const WindowSpec& spec, mpi::Communicator& comm, FragmentRouter& router)
-    : flavor_(spec.flavor), base_(AddressOf(spec.base)) {
-  const std::vector<Wish> wishes = mpi::coll::Share(
-      comm, Wish{spec.size, spec.disp_unit, base_, static_cast<uint32_t>(AlignmentInSegment(spec)),
-                 CanGoDirect(comm.group()), CanUseRdma(comm.group())});
+    : flavor_(spec.flavor),
+      exposure_{comm.group(), AddressOf(spec.base), spec.flavor == MPI_WIN_FLAVOR_DYNAMIC} {
+  const std::vector<Wish> wishes =
+      mpi::coll::Share(comm, Wish{spec.size, spec.disp_unit, exposure_.base,
+                                  static_cast<uint32_t>(AlignmentInSegment(spec)),
+                                  CanGoDirect(comm.group()), CanUseRdma(comm.group())});
   for (const Wish& wish : wishes) parts_.push_back({wish.size, wish.disp_unit, 0});
   if (std::ranges::all_of(wishes, &Wish::can_go_direct)) {
     SetUpDirect(wishes, comm);
@@ -51,7 +54,7 @@ WindowMemory::WindowMemory(const WindowSpec& spec, mpi::Communicator& comm, Frag
   if (allocates()) AllocateOwnPart(spec, comm);
   Expose(comm.rank());
   if (std::ranges::all_of(wishes, &Wish::can_use_rdma))
-    engine_ = RdmaEngine::Create(comm, BytesAt(base_, spec.size));
+    engine_ = RdmaEngine::Create(comm, BytesAt(exposure_.base, spec.size));
   if (!engine_) SetUpFragments(comm, router);
 }
 
@@ -116,7 +119,7 @@ void WindowMemory::SetUpDirect(const std::vector<Wish>& wishes, mpi::Communicato
       if (wishes[rank].size != 0 || wishes[rank].alignment == 1)
         parts_[rank].mapped_at = bases[rank];
     }
-    base_ = parts_[comm.rank()].mapped_at;
+    exposure_.base = parts_[comm.rank()].mapped_at;
     shared_data_ = {segment_.data() + controls_size, end - controls_size};
   }
   Expose(comm.rank());
@@ -124,7 +127,7 @@ void WindowMemory::SetUpDirect(const std::vector<Wish>& wishes, mpi::Communicato
       node,
       DirectEngine::Setup{comm.group(), reinterpret_cast<DirectEngine::Control*>(segment_.data()),
                           std::move(bases), allocates(),
-                          flavor_ == MPI_WIN_FLAVOR_DYNAMIC ? &regions_ : nullptr});
+                          flavor_ == MPI_WIN_FLAVOR_DYNAMIC ? &exposure_.regions : nullptr});
   direct_ = static_cast<DirectEngine*>(engine_.get());
 }
 
@@ -134,11 +137,11 @@ void WindowMemory::AllocateOwnPart(const WindowSpec& spec, mpi::Communicator& co
       mpi::Raise(MPI_ERR_NO_MEM, "the window needs more memory than this host has");
     heap_ = mpi::AllocateForUser(spec.size, spec.hints);
   });
-  base_ = AddressOf(heap_.get());
+  exposure_.base = AddressOf(heap_.get());
 }
 
 void WindowMemory::SetUpFragments(mpi::Communicator& comm, FragmentRouter& router) {
-  auto engine = std::make_unique<FragmentEngine>(router, comm.group(), base_, regions_);
+  auto engine = std::make_unique<FragmentEngine>(router, exposure_);
   engine->Meet(mpi::coll::Share(comm, engine->Introduce()));
   engine_ = std::move(engine);
   if (comm.size() > 1) runtime().progress.StartHelper();
@@ -146,14 +149,16 @@ void WindowMemory::SetUpFragments(mpi::Communicator& comm, FragmentRouter& route
 }
 
 void WindowMemory::Expose(int rank) {
-  if (flavor_ == MPI_WIN_FLAVOR_DYNAMIC) return;
-  parts_[rank].mapped_at = base_;
-  regions_.Attach({base_, static_cast<size_t>(parts_[rank].size)});
+  if (flavor_ != MPI_WIN_FLAVOR_DYNAMIC) {
+    parts_[rank].mapped_at = exposure_.base;
+    exposure_.regions.Attach({exposure_.base, static_cast<size_t>(parts_[rank].size)});
+  }
+  events::exposure_opened(exposure_);
 }
 
 void WindowMemory::Attach(Address start, size_t size) {
   engine_->ChangeRegions([&] {
-    if (!regions_.Attach({start, size})) {
+    if (!exposure_.regions.Attach({start, size})) {
       mpi::Raise(MPI_ERR_RMA_ATTACH, "the memory overlaps memory that is attached already");
     }
   });
@@ -161,7 +166,7 @@ void WindowMemory::Attach(Address start, size_t size) {
 
 void WindowMemory::Detach(Address start) {
   engine_->ChangeRegions([&] {
-    if (!regions_.Detach(start))
+    if (!exposure_.regions.Detach(start))
       mpi::RaiseArgument(MPI_ERR_BASE, "base", "is not the start of attached memory");
   });
 }

@@ -7,6 +7,7 @@
 #include "mpi/comm/communicator.h"
 #include "mpi/object/user_memory.h"
 #include "osc/direct/direct_engine.h"
+#include "osc/exposure.h"
 
 namespace limpid::osc {
 
@@ -35,7 +36,8 @@ class WindowMemory : Pinned {
   ~WindowMemory();
 
   int flavor() const { return flavor_; }
-  Address base() const { return base_; }
+  Address base() const { return exposure_.base; }
+  Exposure& exposure() { return exposure_; }
   const Part& part(int rank) const { return parts_[rank]; }
   Engine& engine() const { return *engine_; }
   // The same, for calls that are to be inlined. Null for other engines.
@@ -62,13 +64,14 @@ class WindowMemory : Pinned {
   void Expose(int rank);
 
   const int flavor_;
-  Address base_;
+
   std::vector<Part> parts_;
-  Regions regions_;
+
   mpi::HeapBlock heap_;
   Mapping segment_;
   uint64_t owned_segment_offset_ = 0;  // Only on the rank that frees it.
   ConstBytes shared_data_;
+  Exposure exposure_;  // Its listeners may use the memory to the last.
   std::unique_ptr<Engine> engine_;
   DirectEngine* direct_ = nullptr;
 };

@@ -1,4 +1,6 @@
 exports_files([
     "harness.py",
+    "reports.py",
     "run_unittest.sh",
+    "scenarios.h",
 ])

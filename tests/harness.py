@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -68,6 +69,11 @@ def is_running(pid):
         return Path(f"/proc/{int(pid)}/stat").read_text().rsplit(") ", 1)[1][0] != "Z"
     except OSError:
         return False
+
+
+def complaints(job):
+    """Its error output, less what a clean report says of things that it could not check."""
+    return re.sub(r"(?m)^limpid: (not checked: |0 errors and 0 warnings).*\n", "", job.stderr)
 
 
 class JobCase(unittest.TestCase):

@@ -10,5 +10,5 @@ def job_test(name, src, case = None, data = [], size = "large", tags = [], testb
         srcs = ["//tests:run_unittest.sh"],
         args = [module + "." + case if case else module],
         env = {"TESTBED": "%s/testbeds/%s" % (native.package_name(), testbed)} if testbed else {},
-        data = data + [src, "//:install", "//tests:harness.py"],
+        data = data + [src, "//:install", "//tests:harness.py", "//tests:reports.py"],
     )

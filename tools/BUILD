@@ -21,15 +21,39 @@ cc_library(
     deps = ["//diag"],
 )
 
+# As string literals, for the one file of an HTML report.
+[genrule(
+    name = "quote_" + part,
+    srcs = ["report/page." + part],
+    outs = ["report/page.%s.inc" % part],
+    cmd = "(printf 'R\"page('; cat $<; echo ')page\"') > $@",
+) for part in ("css", "js")]
+
 cc_library(
     name = "report",
-    srcs = glob(["report/*.cc"]),
-    hdrs = glob(["report/*.h"]),
+    srcs = glob(
+        ["report/*.cc"],
+        exclude = ["report/main.cc"],
+    ),
+    hdrs = glob(["report/*.h"]) + [
+        "report/page.css.inc",
+        "report/page.js.inc",
+    ],
     copts = TOOL_COPTS,
     linkstatic = True,
     deps = [
-        "//diag",
         "//bazel:pugixml",
+        "//diag",
+    ],
+)
+
+cc_binary(
+    name = "limpid_report",
+    srcs = ["report/main.cc"],
+    copts = TOOL_COPTS,
+    deps = [
+        ":common",
+        ":report",
     ],
 )
 
@@ -89,6 +113,7 @@ cc_binary(
 
 MAN_PAGES = {
     "limpid-info": (":limpid_info", "show the libraries and run-time parameters of Limpid"),
+    "limpid-report": (":limpid_report", "merge and convert the reports of checked MPI jobs"),
     "limpid-trace": ("trace/limpid_trace.py", "print or draw a trace of the fragments of a job"),
     "mpicc": (":compiler_wrapper", "compile and link MPI programs in C"),
     "mpicxx": (":compiler_wrapper", "compile and link MPI programs in C++"),

@@ -21,6 +21,7 @@ put() { command -p install "$@"; }
 put -D -m 755 tools/launcher "$prefix/bin/mpiexec"
 put -m 755 tools/compiler_wrapper "$prefix/bin/mpicc"
 put -m 755 tools/limpid_info "$prefix/bin/limpid-info"
+put -m 755 tools/limpid_report "$prefix/bin/limpid-report"
 put -D -m 644 mpi/api/include/mpi.h "$prefix/include/mpi.h"
 put -m 644 mpi/front/include/{mpif.h,mpi.mod,mpi_common.mod,mpi_f08.mod} "$prefix/include"
 put -D -m 755 "mpi/front/$fortran" "$prefix/lib/$fortran"
@@ -32,6 +33,8 @@ put -D -m 644 -t "$prefix/share/doc/limpid" "$sources"/docs/*.*
 put -D -m 644 -t "$prefix/share/man/man1" tools/man/*.1
 put -D -m 755 "optimized/$library" "$prefix/lib/$library"
 put -D -m 755 "debug/$library" "$prefix/lib/limpid/debug/$library"
+
+put -m 755 memchecker/liblimpid_memcheck.so "$prefix/lib/limpid/debug"
 
 mkdir -p "$prefix/lib/limpid/optimized" "$prefix/lib/pkgconfig"
 ln -sf mpiexec "$prefix/bin/mpirun"

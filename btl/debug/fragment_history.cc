@@ -3,9 +3,9 @@
 #include <optional>
 
 #include "btl/fragment_pool.h"
+#include "diag/debug/reporter.h"
 #include "diag/trace_event.h"
 #include "memchecker/pool_marks.h"
-#include "memchecker/reporting.h"
 #include "memchecker/shadow.h"
 
 namespace limpid::btl {
@@ -22,7 +22,7 @@ struct History {
   const ShortText<250>& Text() {
     if (!text.view().empty()) return text;
     text.Add("fragment that was allocated in ");
-    text.Add(allocated_in.function);
+    text.Add(function);
     text.Add(",");
     return text;
   }
@@ -36,7 +36,8 @@ struct History {
 
   Bytes block;
   bool is_allocated = false;
-  CallSite allocated_in;
+  const char* function = "";
+  StackId allocated_in = 0;
   ShortText<250> text;
   std::optional<memchecker::Description> description;
 };
@@ -73,7 +74,8 @@ void FragmentPool::MarkAllocated(Bytes block) {
   History& history = History::Of(block.data());
   history.block = block;
   history.is_allocated = true;
-  history.allocated_in = current_call;
+  history.function = current_call.function;
+  history.allocated_in = CurrentStack();
   history.text = {};
   memchecker::BlockAllocated(this, block);
 }
@@ -96,11 +98,10 @@ void FragmentPool::ReportLeaks() {
   for (std::byte* block : *all_blocks_) {
     History& history = History::Of(block);
     if (history.is_allocated) {
-      memchecker::Report({"fragment-leak",
-                          Cat("a ", history.Text().view(), " of size ", history.block.size(),
-                              " was never released"),
-                          {{"allocated", memchecker::SiteOf(history.allocated_in)}},
-                          "This is a fault of the library's."});
+      Report({Kind::kFragmentLeak,
+              Cat("a ", history.Text().view(), " of size ", history.block.size(),
+                  " was never released"),
+              {{"allocated", SiteOf(history.allocated_in)}}});
     }
     history.~History();
   }

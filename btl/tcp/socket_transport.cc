@@ -13,12 +13,6 @@
 namespace limpid::btl::tcp {
 namespace {
 
-constexpr Tag kHelloTag = kFirstTransportTag;
-// The sender has finalized, so its end is no failure, unless another record follows.
-constexpr Tag kLeaveTag = kFirstTransportTag + 1;
-// The last record on a connection that the sender gives up, and the first on the other.
-constexpr Tag kMoveOutTag = kFirstTransportTag + 6;
-constexpr Tag kMoveInTag = kFirstTransportTag + 7;
 constexpr size_t kMostStrangers = 256;
 
 struct Hello {
@@ -164,7 +158,7 @@ bool SocketTransport::TakeLeave() {
   bool all_arrived = true;
   for (auto& [process, peer] : peers_) {
     if (peer.is_gone || !peer.outbound) continue;
-    if (!std::exchange(peer.has_our_leave, true)) Transmit(peer.outbound, kLeaveTag, 0);
+    if (!std::exchange(peer.has_our_leave, true)) Transmit(peer.outbound, tags::kLeave, 0);
     all_arrived = all_arrived && !peer.outbound->has_unacknowledged() &&
                   !(peer.former_outbound && peer.former_outbound->has_unacknowledged());
   }
@@ -178,7 +172,7 @@ void SocketTransport::Connect(int process, Peer& peer) {
   peer.outbound = AddLine(std::move(socket), process);
   Supervise({peer.outbound, process});
   WriteHeader(payload(), Hello{directory_.ContactOf(process).secret, directory_.own()});
-  Transmit(peer.outbound, kHelloTag, sizeof(Hello));
+  Transmit(peer.outbound, tags::kHello, sizeof(Hello));
 }
 
 // Not open if the process is of another job, and has ended.
@@ -280,22 +274,22 @@ int SocketTransport::Receive(int descriptor, RecordSink& sink) {
 
 void SocketTransport::Take(const Line& line, Tag tag, ConstBytes record, RecordSink& sink) {
   Peer& peer = peers_[line.peer];
-  if (tag == kMoveInTag) {
+  if (tag == tags::kMoveIn) {
     peer.has_moved_in = true;
-  } else if (tag == kMoveOutTag) {
+  } else if (tag == tags::kMoveOut) {
     peer.has_moved_out = true;
     for (const auto& [its_tag, bytes] : std::exchange(peer.held, {}))
       Take(line, its_tag, bytes.bytes(), sink);
   } else if (peer.has_moved_in && !peer.has_moved_out && line.is_ours) {
     peer.held.emplace_back(tag, record);
   } else {
-    peer.may_leave = tag == kLeaveTag;
-    if (tag != kLeaveTag) sink.OnRecord(line.peer, tag, record);
+    peer.may_leave = tag == tags::kLeave;
+    if (tag != tags::kLeave) sink.OnRecord(line.peer, tag, record);
   }
 }
 
 bool SocketTransport::Greet(Line& line, Tag tag, ConstBytes record) {
-  if (tag != kHelloTag || record.size() != sizeof(Hello)) return false;
+  if (tag != tags::kHello || record.size() != sizeof(Hello)) return false;
   const auto hello = Reader(record).Read<Hello>();
   if (!hello.secret.Matches(directory_.own().secret)) return false;
   line.peer = directory_.Admit(Contact::FromText(hello.sender.ToText()));
@@ -307,9 +301,9 @@ bool SocketTransport::Greet(Line& line, Tag tag, ConstBytes record) {
     peer.outbound = line.connection;
   } else if (order(hello.sender) < order(directory_.own()) && !peer.former_outbound &&
              !peer.has_our_leave) {
-    Transmit(peer.outbound, kMoveOutTag, 0);
+    Transmit(peer.outbound, tags::kMoveOut, 0);
     peer.former_outbound = std::exchange(peer.outbound, line.connection);
-    Transmit(peer.outbound, kMoveInTag, 0);
+    Transmit(peer.outbound, tags::kMoveIn, 0);
   }
   return true;
 }

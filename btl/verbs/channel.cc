@@ -11,7 +11,6 @@ namespace limpid::btl::verbs {
 namespace {
 
 constexpr uint32_t kCredits = Channel::kSlots - 2;
-constexpr Tag kCreditsTag = kFirstTransportTag;
 // Only the debug build's records may have a shadow.
 constexpr size_t kSlotSize = RoundUp(kChecked ? kMaxRecordSize : kMaxFragmentSize, kCacheLine);
 
@@ -114,10 +113,10 @@ int Channel::DeliverRecords(RecordSink& sink) {
     const auto tag = static_cast<Tag>(immediate);
     const size_t slot = slots_emptied_++ % kSlots;
     credits_ += immediate >> 8;
-    if (tag != kCreditsTag) sink.OnRecord(peer_, tag, {Slot(slot), size});
+    if (tag != tags::kCredits) sink.OnRecord(peer_, tag, {Slot(slot), size});
     PostReceive(slot);
-    if (tag != kCreditsTag && ++credits_owed_ == kCredits / 2)
-      SendWithCredits(kCreditsTag, {}, Work::kCredits);
+    if (tag != tags::kCredits && ++credits_owed_ == kCredits / 2)
+      SendWithCredits(tags::kCredits, {}, Work::kCredits);
   }
   return count;
 }

@@ -7,12 +7,6 @@
 namespace limpid::btl::verbs {
 namespace {
 
-// The handshake, by socket.
-constexpr Tag kInviteTag = kFirstTransportTag + 2;  // A QueueAddress.
-constexpr Tag kReadyTag = kFirstTransportTag + 3;   // The sender's queue pair can receive.
-constexpr Tag kSwitchTag = kFirstTransportTag + 4;
-constexpr Tag kDeclineTag = kFirstTransportTag + 5;
-
 constexpr int kMostChannels = 1024;
 
 }  // namespace
@@ -52,7 +46,8 @@ VerbsTransport::Peer& VerbsTransport::Meet(int process) {
     if (is_self) peer.channel->Connect(peer.channel->address());
   });
   if (works && is_self) peer.path = Path::kOpen;
-  if (works && !is_self) sockets_.SendAlways(process, kInviteTag, BytesOf(peer.channel->address()));
+  if (works && !is_self)
+    sockets_.SendAlways(process, tags::kInvite, BytesOf(peer.channel->address()));
   return peer;
 }
 
@@ -64,12 +59,12 @@ bool VerbsTransport::Attempt(int process, Peer& peer, FunctionRef<void()> step) 
     if (!std::exchange(has_warned_, true)) WarnOfFallBack(directory_, failure.what());
   }
   peer = {nullptr, Path::kNone};
-  if (process != directory_.self()) sockets_.SendAlways(process, kDeclineTag, {});
+  if (process != directory_.self()) sockets_.SendAlways(process, tags::kDecline, {});
   return false;
 }
 
 void VerbsTransport::OnRecord(int source, Tag tag, ConstBytes record) {
-  if (tag >= kInviteTag && tag <= kDeclineTag) {
+  if (tag >= tags::kInvite && tag <= tags::kDecline) {
     OnHandshake(source, tag, record);
   } else {
     sink_->OnRecord(source, tag, record);
@@ -77,15 +72,15 @@ void VerbsTransport::OnRecord(int source, Tag tag, ConstBytes record) {
 }
 
 void VerbsTransport::OnHandshake(int source, Tag tag, ConstBytes record) {
-  if (tag == kDeclineTag) peers_[source] = {nullptr, Path::kNone};
+  if (tag == tags::kDecline) peers_[source] = {nullptr, Path::kNone};
   Peer& peer = Meet(source);
   if (peer.path == Path::kNone) return;
-  if (tag == kInviteTag) {
+  if (tag == tags::kInvite) {
     const auto address = Reader(record).Read<QueueAddress>();
     if (Attempt(source, peer, [&] { peer.channel->Connect(address); }))
-      sockets_.SendAlways(source, kReadyTag, {});
-  } else if (tag == kReadyTag) {
-    sockets_.SendAlways(source, kSwitchTag, {});
+      sockets_.SendAlways(source, tags::kReady, {});
+  } else if (tag == tags::kReady) {
+    sockets_.SendAlways(source, tags::kSwitch, {});
     peer.path = Path::kOpen;
   } else {
     peer.has_switched = true;

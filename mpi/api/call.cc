@@ -3,9 +3,7 @@
 #include <cstdio>
 #include <new>
 
-#include "diag/crash.h"
 #include "diag/symbolizer.h"
-#include "memchecker/reporting.h"
 #include "memchecker/shadow.h"
 #include "mpi/comm/communicator.h"
 #include "mpi/object/error_codes.h"
@@ -26,49 +24,17 @@ void RememberCause(int code, std::string_view cause) {
   error_codes::RememberCause(code, Cat(current_call.function, ": ", cause));
 }
 
-const char* KindOfFinding(int code) {
-  if (code == MPI_ERR_RMA_RANGE) return "rma-range";
-  if (code == MPI_ERR_RMA_SYNC) return "rma-sync";
-  return code == MPI_ERR_TRUNCATE ? "truncation" : "mpi-error";
-}
-
-[[maybe_unused]] void ReportAsFinding(const Error& error) {
-  Finding finding = error.explanation() != nullptr ? *error.explanation()
-                                                   : Finding{KindOfFinding(error.code()), "", {}};
-  finding.summary = error.what();
-  finding.steps.push_back({"called", memchecker::Here()});
-  constexpr size_t kMostFrames = 4;
-  const std::vector<CodeAddress> stack = UserStack();
-  for (size_t i = 1; i < std::min(stack.size(), kMostFrames); ++i) {
-    if (stack[i].module.find("/libc.so") != std::string::npos) break;
-    finding.steps.push_back({"from", {memchecker::Here().rank, "", stack[i]}});
-  }
-  finding.advice = Cat(error_codes::Describe(error.code()), ". The error handler ended the job.");
-  memchecker::Report(finding);
-}
-
-void Print(const Error& error) {
-  std::string report =
-      Cat("limpid: error on ", Job::DescribeThisProcess(), " in ", current_call.function, ": ",
-          error.what(), "\n  ", error_codes::Describe(error.code()), "\n");
-  Symbolizer symbolizer;
-  report += DescribeStack(UserStack(), symbolizer);
-  if (const Finding* explanation = error.explanation()) {
-    const auto& [role, site, detail] = explanation->steps.front();
-    report += Cat("  ", role, " on rank ", site.rank, " at ", symbolizer.Resolve(site.code).Brief(),
-                  "  ", site.call, "\n");
-  }
-  PrintDiagnostic(report);
-}
-
 [[noreturn]] void AbortWithReport(const Error& error) {
   std::fflush(nullptr);
-  bool is_gathered = false;
-  if constexpr (kChecked) {
-    is_gathered = memchecker::IsGathered();
-    if (is_gathered) ReportAsFinding(error);
+  events::Obituary obituary;
+  events::error_is_fatal(error, obituary);
+  if (!obituary.is_reported) {
+    Symbolizer symbolizer;
+    PrintDiagnostic(Cat("limpid: error on ", Job::DescribeThisProcess(), " in ",
+                        current_call.function, ": ", Printable(error.what()), "\n  ",
+                        error_codes::Describe(error.code()), "\n",
+                        DescribeStack(UserFrames(), symbolizer), obituary.addendum));
   }
-  if (!is_gathered) Print(error);
   AbortJob(error_codes::ClassOf(error.code()).value_or(error.code()));
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/library_lock.h"
 #include "diag/call_site.h"
+#include "diag/debug/current_stack.h"
 #include "mpi/api/sections.h"
 #include "mpi/object/error.h"
 #include "mpi/object/error_handler.h"
@@ -42,6 +43,8 @@ class Call : Pinned {
   static void TakeForeignSite();
   static void Lock();
   static void Leave();
+
+  [[no_unique_address]] CheckedOnly<StackScope> stack_;
 };
 
 [[noreturn]] void RaiseNotRunning();

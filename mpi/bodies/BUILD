@@ -2,12 +2,8 @@ load("//bazel:defs.bzl", "limpid_library")
 
 limpid_library(
     name = "bodies",
-    srcs = glob(
-        ["*/*.cc"],
-        exclude = ["environment/leftovers.cc"],
-    ),
+    srcs = glob(["*/*.cc"]),
     hdrs = glob(["*/*.h"]),
-    debug_srcs = ["environment/leftovers.cc"],
     visibility = ["//mpi:clients"],
     deps = [
         "//mpi/api",

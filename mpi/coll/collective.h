@@ -14,8 +14,8 @@ namespace limpid::mpi {
 class Collective : Pinned {
  public:
   Collective(const Launch& launch, Communicator& comm, const Team& team);
-  Collective(const Launch& launch, Communicator& comm, const check::CollectiveFacts& facts = {})
-      : Collective(launch, comm, comm.NextCollective(facts)) {}
+  Collective(const Launch& launch, Communicator& comm, const CollectiveArguments& arguments = {})
+      : Collective(launch, comm, comm.NextCollective(arguments)) {}
 
   Schedule& operator*() const { return *schedule_; }
   Schedule* operator->() const { return schedule_; }

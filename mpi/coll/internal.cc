@@ -16,9 +16,9 @@ void ShareIn(const Team& team, ConstBytes mine, Bytes all) {
 
 }  // namespace
 
-void Synchronize(Communicator& comm, const check::CollectiveFacts& facts) {
+void Synchronize(Communicator& comm, const CollectiveArguments& arguments) {
   if (TryFlatBarrier(comm)) return;
-  Schedule schedule(comm.NextCollectiveOfEveryone(facts));
+  Schedule schedule(comm.NextCollectiveOfEveryone(arguments));
   Barrier(schedule);
   schedule.Run();
 }
@@ -53,7 +53,7 @@ std::vector<Parcel> ExchangeParcels(Communicator& comm, const std::vector<Parcel
 }
 
 void AllOrNone(Communicator& comm, FunctionRef<void()> action,
-               const check::CollectiveFacts& facts) {
+               const CollectiveArguments& arguments) {
   std::optional<Error> own;
   try {
     action();
@@ -64,7 +64,7 @@ void AllOrNone(Communicator& comm, FunctionRef<void()> action,
   }
   const int code = own ? own->code() : MPI_SUCCESS;
   std::vector<int> codes(comm.everyone().size());
-  ShareIn(comm.NextCollectiveOfEveryone(facts), BytesOf(code),
+  ShareIn(comm.NextCollectiveOfEveryone(arguments), BytesOf(code),
           std::as_writable_bytes(std::span(codes)));
   const auto failed = std::ranges::find_if(codes, [](int one) { return one != MPI_SUCCESS; });
   if (failed == codes.end()) return;

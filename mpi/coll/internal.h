@@ -10,7 +10,7 @@
 // everyone(), and count ranks as it does.
 namespace limpid::mpi::coll {
 
-void Synchronize(Communicator& comm, const check::CollectiveFacts& facts = {});
+void Synchronize(Communicator& comm, const CollectiveArguments& arguments = {});
 
 void BroadcastBytes(Communicator& comm, Bytes data, int root);
 
@@ -37,7 +37,7 @@ void Append(Parcel& parcel, const T& value) {
 
 // Runs `action` on every rank. If it fails on any, all raise an error: their own, or the first.
 void AllOrNone(Communicator& comm, FunctionRef<void()> action,
-               const check::CollectiveFacts& facts = {});
+               const CollectiveArguments& arguments = {});
 
 // The same for an action of the root's alone. It is over when this returns.
 inline void AtRoot(Communicator& comm, int root, FunctionRef<void()> action) {

@@ -18,9 +18,7 @@ Schedule::Schedule(const Team& team, Duration duration)
   constexpr size_t kTypicalSteps = 14;
   if (!kChecked && duration_ == Duration::kThisCall) SwapWorkspace();
   steps_.reserve(kTypicalSteps);
-  if constexpr (kChecked) {
-    if (check::Checker::Get().synchronizes()) coll::Barrier(*this);
-  }
+  if (runtime().synchronizes()) coll::Barrier(*this);
 }
 
 Schedule::~Schedule() {
@@ -84,14 +82,14 @@ Bytes Schedule::Scratch(size_t size) { return scratch_.emplace_back(size).bytes(
 void Schedule::AddSend(int process, ConstBytes data, [[maybe_unused]] const ConstBuffer* typed) {
   steps_.push_back({Action::kSend, process, data, {}, {}});
   if constexpr (kChecked) {
-    if (typed != nullptr) *steps_.back().signature = check::Signature::Of(*typed);
+    if (typed != nullptr) *steps_.back().typed = *typed;
   }
 }
 
 void Schedule::AddReceive(int process, Bytes data, [[maybe_unused]] const ConstBuffer* typed) {
   steps_.push_back({Action::kReceive, process, {}, {}, data});
   if constexpr (kChecked) {
-    if (typed != nullptr) *steps_.back().signature = check::Signature::Of(*typed);
+    if (typed != nullptr) *steps_.back().typed = *typed;
   }
 }
 
@@ -123,33 +121,34 @@ void Schedule::Start() {
   next_step_ = 0;
   is_delivered_ = false;
   mismatch_ = own_mismatch_;
+  events::run_starting(*this);
   LendBuffers();
-  if constexpr (kChecked) {
-    if (duration_ == Duration::kPending) (*checks_)->GoToBackground();
-  }
   Advance();
 }
 
-void Schedule::LendBuffers() {
-  [[maybe_unused]] bool overlaps = in_place_;
-  bool must_be_defined = false;
-  if constexpr (kChecked) {
-    *checks_ = std::make_unique<ScheduleChecks>(gives_order_,
-                                                [this](WaitState& state) { DescribeWait(state); });
+bool Schedule::MayOverlap() const {
+  bool overlaps = in_place_;
+  if (kChecked && !overlaps && !sources_.empty() && !deliveries_.empty()) {
     std::vector<ConstBuffer> inputs;
     std::vector<ConstBuffer> outputs;
     for (const Source& source : sources_) inputs.push_back(source.buffer);
     for (const Delivery& delivery : deliveries_) outputs.push_back(delivery.buffer);
-    overlaps = overlaps || !check::RequireDisjoint(inputs, outputs);
-    must_be_defined = !inputs.empty() && ScheduleChecks::MustSendDefined(*peers_);
+    events::buffers_given(inputs, outputs, overlaps);
   }
+  return overlaps;
+}
+
+void Schedule::LendBuffers() {
+  const bool overlaps = MayOverlap();
+  const bool must_be_defined = memchecker::Tracking() && !sources_.empty() &&
+                               std::ranges::any_of(peers_->members(), [](int peer) {
+                                 return runtime().MustSendDefined(peer);
+                               });
   // Input that will be overwritten is copied now, and is then no longer on loan.
   for (Source& source : sources_) {
     const ConstBuffer usable = source.loan.Begin(
         source.buffer, overlaps ? Duration::kThisCall : duration_, must_be_defined);
-    if constexpr (kChecked) {
-      if (!source.loan.IsDefined()) (*checks_)->NoteUndefinedInput();
-    }
+    if (!source.loan.IsDefined()) events::run_has_undefined_input(*this);
     if (!source.staged.empty()) usable.Pack(0, source.staged);
   }
   for (Delivery& delivery : deliveries_)
@@ -158,13 +157,13 @@ void Schedule::LendBuffers() {
 
 void Schedule::Deliver(ErrorScope* scope) {
   if (!std::exchange(is_delivered_, true)) {
-    [[maybe_unused]] bool has_undefined = false;
+    bool has_undefined = false;
     for (Source& source : sources_) source.loan.End();
     for (Delivery& delivery : deliveries_) {
       if (!delivery.staged.empty()) delivery.destination.Unpack(0, delivery.staged);
       has_undefined = delivery.loan.End(delivery.buffer.size()) || has_undefined;
     }
-    if constexpr (kChecked) (*checks_)->End(takes_order_, has_undefined);
+    events::run_delivered(*this, has_undefined);
   }
   if (mismatch_) throw mismatch_->On(scope);
 }
@@ -214,7 +213,7 @@ void Schedule::StartSend(const Step& step) {
   send.envelope = envelope;
   send.data = ConstBuffer(step.in);
   send.observer = duration_ == Duration::kPending ? static_cast<pml::Observer*>(this) : nullptr;
-  if constexpr (kChecked) (*checks_)->OnSend(send, *step.signature);
+  if constexpr (kChecked) events::run_sending(*this, send, *step.typed);
   state.sender.Start(send);
 }
 
@@ -222,7 +221,7 @@ void Schedule::StartReceive(const Step& step) {
   pml::Receive& receive = receives_[receiving_++];
   receive.buffer = Buffer(step.out);
   receive.observer = duration_ == Duration::kPending ? static_cast<pml::Observer*>(this) : nullptr;
-  if constexpr (kChecked) (*checks_)->OnPost(receive, *step.signature);
+  if constexpr (kChecked) events::run_posting(*this, receive, *step.typed);
   runtime().receiver.Start(receive, {context_, step.process, tag_});
 }
 
@@ -250,21 +249,18 @@ bool Schedule::Collect() {
   while (sending_ != 0 && sends_[sending_ - 1].done) --sending_;
   while (receiving_ != 0 && receives_[receiving_ - 1].done) {
     const pml::Receive& receive = receives_[--receiving_];
-    const bool is_first_mismatch = !mismatch_ && receive.message_size != receive.buffer.size();
-    if (is_first_mismatch) NoteMismatch(receive);
-    if constexpr (kChecked) {
-      const Site sender = (*checks_)->OnReceived(receive);
-      if (is_first_mismatch && mismatch_)
-        mismatch_ = mismatch_->Explained("collective-mismatch", {"called", sender});
-    }
+    if (!mismatch_ && receive.message_size != receive.buffer.size()) NoteMismatch(receive);
+    events::run_received(*this, receive);
   }
   return sending_ == 0 && receiving_ == 0;
 }
 
 [[gnu::cold, gnu::noinline]] void Schedule::NoteMismatch(const pml::Receive& receive) {
   const Group& senders = peers_->Contains(receive.sender) ? *peers_ : *group_;
-  mismatch_ =
+  Error error =
       SizeError(senders.RankOf(receive.sender), receive.message_size, receive.buffer.size());
+  events::run_got_wrong_size(receive, error);
+  mismatch_ = std::move(error);
 }
 
 Error Schedule::SizeError(int sender, Count sent, Count expected) {

@@ -7,11 +7,13 @@
 #include <span>
 #include <vector>
 
+#include "base/annex.h"
 #include "btl/progress.h"
+#include "diag/wait_state.h"
 #include "mpi/coll/reduction.h"
-#include "mpi/coll/schedule_checks.h"
 #include "mpi/comm/communicator.h"
 #include "mpi/datatype/lending.h"
+#include "mpi/pml/transfer.h"
 
 namespace limpid::mpi {
 
@@ -44,6 +46,9 @@ class Schedule final : Pinned, btl::Task, pml::Observer {
   // return, or nothing of theirs before its own.
   void RelayFromRoot() { gives_order_ = false; }
   void RelayToRoot() { takes_order_ = false; }
+  bool gives_order() const { return gives_order_; }
+  bool takes_order() const { return takes_order_; }
+  Duration duration() const { return duration_; }
 
   // Within the team's group.
   void Send(int rank, ConstBytes data) { AddSend(group_->Process(rank), data, nullptr); }
@@ -79,6 +84,8 @@ class Schedule final : Pinned, btl::Task, pml::Observer {
 
   static Error SizeError(int sender, Count sent, Count expected);
 
+  [[no_unique_address]] CheckedOnly<Annex> annex;
+
  private:
   enum class Action : uint8_t { kSend, kReceive, kAwait, kCopy, kReduce };
 
@@ -88,7 +95,7 @@ class Schedule final : Pinned, btl::Task, pml::Observer {
     ConstBytes in;
     ConstBytes second_in;
     Bytes out;
-    [[no_unique_address]] CheckedOnly<check::Signature> signature = {};
+    [[no_unique_address]] CheckedOnly<ConstBuffer> typed = {};
   };
 
   // `staged` is empty if the steps use the user's memory itself.
@@ -120,6 +127,7 @@ class Schedule final : Pinned, btl::Task, pml::Observer {
   void AddSend(int process, ConstBytes data, const ConstBuffer* typed);
   void AddReceive(int process, Bytes data, const ConstBuffer* typed);
   void Seal();
+  bool MayOverlap() const;
   void LendBuffers();
   void Advance() override;
   void OnDone() override;
@@ -153,7 +161,6 @@ class Schedule final : Pinned, btl::Task, pml::Observer {
   bool is_advancing_ = false;
   bool is_delivered_ = true;
   std::optional<Error> mismatch_;
-  [[no_unique_address]] CheckedOnly<std::unique_ptr<ScheduleChecks>> checks_;
 };
 
 }  // namespace limpid::mpi

@@ -6,6 +6,12 @@
 #include "mpi/runtime/runtime.h"
 
 namespace limpid::mpi::coll {
+namespace {
+
+constexpr int kMostOpen = 1024;
+int open_exchanges = 0;
+
+}  // namespace
 
 // Each rank reads all blocks, so the more ranks, the sooner a tree wins.
 size_t SharedExchange::CapacityFor(int ranks) {
@@ -27,6 +33,8 @@ SharedExchange* SharedExchange::OpenIfDue(Communicator& comm) {
       !std::ranges::all_of(comm.group().members(), is_near)) {
     return nullptr;
   }
+  // Each takes one of the process's mappings, of which the program must keep enough.
+  if (std::ranges::count(Share(comm, int{open_exchanges < kMostOpen}), 0) != 0) return nullptr;
   // Without memory or mappings to spare, messages will do.
   const auto succeeds = [](FunctionRef<void()> step) {
     try {
@@ -55,11 +63,13 @@ SharedExchange::SharedExchange(const Group& group, uint64_t offset)
       memory_(runtime().network.node().Map(offset, SizeFor(ranks_))),
       slots_(reinterpret_cast<Slot*>(memory_.data())),
       long_blocks_(reinterpret_cast<std::byte*>(slots_ + 2 * ranks_ + 1)) {
+  ++open_exchanges;
   for (const int member : group.members())
     bells_.push_back(&runtime().network.node().slot(member).bell);
 }
 
 SharedExchange::~SharedExchange() {
+  --open_exchanges;
   if (++departures() == static_cast<uint32_t>(ranks_))
     runtime().network.node().Free(offset_, memory_.size());
 }

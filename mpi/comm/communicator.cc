@@ -50,22 +50,14 @@ pml::Context Communicator::ChildContext(int variant) const {
   return ContextFrom(Mix(Mix(context_, collectives_), variant));
 }
 
-Team Communicator::NextCollective([[maybe_unused]] const check::CollectiveFacts& facts) {
-  if constexpr (kChecked) {
-    // The ranks of an intercommunicator rightly differ in all but the call.
-    const check::CollectiveFacts shared = is_inter() ? check::CollectiveFacts{} : facts;
-    if (const int ranks = everyone_->size(); ranks > 1) {
-      check::Checker::Get().collectives.Note(context_,
-                                             everyone_->Process((everyone_->rank() + 1) % ranks),
-                                             shared, !error_handler().is_fatal());
-    }
-  }
+Team Communicator::NextCollective(const CollectiveArguments& arguments) {
+  events::collective_called(*this, arguments);
   return {*group_, context(Channel::kCollectives), static_cast<int>(collectives_++ & INT_MAX),
           *peers_};
 }
 
-Team Communicator::NextCollectiveOfEveryone(const check::CollectiveFacts& facts) {
-  const Team team = NextCollective(facts);
+Team Communicator::NextCollectiveOfEveryone(const CollectiveArguments& arguments) {
+  const Team team = NextCollective(arguments);
   return {*everyone_, team.context, team.tag};
 }
 

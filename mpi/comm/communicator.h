@@ -2,9 +2,10 @@
 
 #include <memory>
 
-#include "mpi/check/collective_matcher.h"
 #include "mpi/comm/group.h"
 #include "mpi/comm/topology.h"
+#include "mpi/datatype/buffer.h"
+#include "mpi/events/collectives.h"
 #include "mpi/object/attributes.h"
 #include "mpi/object/error_handler.h"
 #include "mpi/object/info.h"
@@ -62,8 +63,8 @@ class Communicator : public ErrorScope {
   pml::Envelope Incoming(int source, int tag) const { return {context_, source, tag}; }
 
   // For the next collective operation. All ranks call one of these.
-  Team NextCollective(const check::CollectiveFacts& facts = {});
-  Team NextCollectiveOfEveryone(const check::CollectiveFacts& facts = {});
+  Team NextCollective(const CollectiveArguments& arguments = {});
+  Team NextCollectiveOfEveryone(const CollectiveArguments& arguments = {});
 
   // For an operation that only `members` call.
   Team Subteam(const Group& members, int tag) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/list.h"
+#include "diag/wait_state.h"
 #include "mpi/object/object.h"
 #include "mpi/pml/transfer.h"
 

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/annex.h"
+#include "base/text.h"
 #include "mpi/datatype/layout.h"
 #include "mpi/object/attributes.h"
 #include "mpi/object/handles.h"
@@ -49,13 +51,6 @@ enum class Primitive : uint8_t {
 };
 
 class Datatype;
-
-// Of a type's sequence of basic types; see check::Signature.
-struct SignatureHash {
-  uint64_t value = 0;
-  uint64_t scale = 1;
-  bool has_untyped_bytes = false;
-};
 
 // The arguments of a constructor, as MPI_Type_get_contents returns them.
 struct Contents {
@@ -120,12 +115,12 @@ class Datatype : public Object {
   Datatype& declared() { return laid_out ? *laid_out : *this; }
 
   // For messages.
-  std::string Describe() const { return name.empty() ? "a derived datatype" : name; }
+  std::string Describe() const { return name.empty() ? "a derived datatype" : Printable(name); }
 
   const Contents contents;
   Ref<Datatype> laid_out;
   bool committed = false;
-  [[no_unique_address]] mutable CheckedOnly<std::optional<SignatureHash>> signature_hash;
+  [[no_unique_address]] mutable CheckedOnly<Annex> annex;
   std::string name;
   Attributes attributes{*this, ObjectKind::kDatatype};
 

@@ -7,6 +7,7 @@
 #include "memchecker/shadow.h"
 #include "mpi/datatype/buffer.h"
 #include "mpi/datatype/footprint.h"
+#include "mpi/events/calls.h"
 
 // The one place where user memory is lent. An operation's body passes each of the user's buffers
 // through Begin, and gives only the result to the layers below. In the optimized build these
@@ -94,6 +95,12 @@ class LentOutput : Lent<memchecker::WriteLoan> {
     return has_undefined;
   }
 };
+
+// For an operation with one of each that does not run a Schedule on both.
+inline void AnnounceBuffers(const ConstBuffer& input, const ConstBuffer& output) {
+  bool overlap = false;
+  events::buffers_given({&input, 1}, {&output, 1}, overlap);
+}
 
 static_assert(kChecked || (std::is_empty_v<LentInput> && std::is_empty_v<LentOutput>));
 

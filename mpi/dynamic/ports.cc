@@ -8,7 +8,6 @@
 namespace limpid::mpi::dynamic {
 namespace {
 
-constexpr btl::Tag kPortTag = 21;
 constexpr std::string_view kScheme = "limpid";
 
 struct PortName {
@@ -31,8 +30,8 @@ struct PortName {
 }  // namespace
 
 Ports::Ports() {
-  if constexpr (kChecked) btl::Recorder::Name({{kPortTag, "dynamic.port"}});
-  runtime().network.Listen(kPortTag, this);
+  if constexpr (kChecked) btl::Recorder::Name({{btl::tags::kPort, "dynamic.port"}});
+  runtime().network.Listen(btl::tags::kPort, this);
 }
 
 std::string Ports::Open() {
@@ -96,7 +95,7 @@ coll::LeaderLine Ports::Connect(std::string_view name, int64_t timeout) {
 }
 
 void Ports::Send(int process, const Letter& letter) {
-  runtime().network.endpoint(process).Send(kPortTag, letter);
+  runtime().network.endpoint(process).Send(btl::tags::kPort, letter);
 }
 
 void Ports::OnFragment(int source, btl::Tag /*tag*/, ConstBytes fragment) {

@@ -92,10 +92,7 @@ Access::Access(File& file, const Plan& plan, const Buffer& data, Duration durati
 
 void Access::Write(File& file, const Plan& plan, Count start, const ConstBuffer& data,
                    Duration duration) {
-  // A file cannot hold definedness, so undefined bytes are reported here, as for write(2).
-  const bool has_padding = memchecker::Tracking() && data.size() != 0 &&
-                           SumOverBasicTypes(data.type(), &PaddedNumbers) != 0;
-  ConstBuffer source = input_.Begin(data, duration, memchecker::Tracking() && !has_padding);
+  ConstBuffer source = input_.Begin(data, duration);
   const Representation& representation = file.view.representation();
   const bool converts = !representation.is_native() && data.size() != 0;
   const bool has_undefined = !input_.IsDefined();
@@ -105,10 +102,9 @@ void Access::Write(File& file, const Plan& plan, Count start, const ConstBuffer&
     source = ConstBuffer(packed.bytes());
   }
   if (memchecker::Tracking() && has_undefined) {
-    if (has_padding) {
-      ClearPadding(data, packed.bytes());
-      memchecker::RequireDefined(packed.bytes());
-    }
+    // A file cannot hold definedness, so undefined bytes are reported here, as for write(2).
+    if (SumOverBasicTypes(data.type(), &PaddedNumbers) != 0) ClearPadding(data, packed.bytes());
+    events::writing_to_file(data, packed.bytes());
     memchecker::MarkDefined(packed.bytes());
   }
   const ByteArray stored(converts ? representation.SizeOf(data) : 0);

@@ -19,10 +19,8 @@ struct Files final : Service {
     default_scope->set_error_handler(*Find<ErrorHandler>(MPI_ERRORS_RETURN));
   }
   ~Files() override {
-    for (Object* file : File::handles.Published()) {
-      if constexpr (kChecked) ReportUnfreed(File::handles, *file);
+    for (Object* file : File::handles.Published())
       static_cast<File*>(file)->split_access = {};  // It refers to the file.
-    }
     File::handles.Clear();
   }
 

@@ -8,9 +8,6 @@
 namespace limpid::mpi::io {
 namespace {
 
-constexpr btl::Tag kQuestionTag = btl::kUrgent | 20;
-constexpr btl::Tag kAnswerTag = 20;
-
 struct Letter {
   pml::Context key;
   uint64_t ticket;
@@ -23,14 +20,17 @@ class SharedPointer::Keeper final : public Service, btl::Listener {
  public:
   Keeper() {
     if constexpr (kChecked) {
-      btl::Recorder::Name({{kQuestionTag, "io.question"}, {kAnswerTag, "io.answer"}});
+      btl::Recorder::Name(
+          {{btl::tags::kPointerQuestion, "io.question"}, {btl::tags::kPointerAnswer, "io.answer"}});
     }
-    for (const btl::Tag tag : {kQuestionTag, kAnswerTag}) runtime().network.Listen(tag, this);
+    for (const btl::Tag tag : {btl::tags::kPointerQuestion, btl::tags::kPointerAnswer})
+      runtime().network.Listen(tag, this);
   }
 
   Count Ask(int owner, pml::Context key, Count amount) {
     const uint64_t ticket = ++tickets_;
-    runtime().network.endpoint(owner).Send(kQuestionTag, Letter{key, ticket, amount});
+    runtime().network.endpoint(owner).Send(btl::tags::kPointerQuestion,
+                                           Letter{key, ticket, amount});
     WaitUntil([&] { return answers_.contains(ticket); });
     return answers_.extract(ticket).mapped();
   }
@@ -40,7 +40,7 @@ class SharedPointer::Keeper final : public Service, btl::Listener {
  private:
   void OnFragment(int source, btl::Tag tag, ConstBytes fragment) override {
     auto letter = btl::Reader(fragment).Read<Letter>();
-    if (tag == kAnswerTag) {
+    if (tag == btl::tags::kPointerAnswer) {
       answers_[letter.ticket] = letter.value;
       return;
     }
@@ -48,7 +48,7 @@ class SharedPointer::Keeper final : public Service, btl::Listener {
       Fail("rank ", source, " asked for the pointer of a file that is not open here");
     Count& pointer = pointers[letter.key];
     letter.value = std::exchange(pointer, CheckedSum(pointer, letter.value));
-    runtime().network.endpoint(source).Send(kAnswerTag, letter);
+    runtime().network.endpoint(source).Send(btl::tags::kPointerAnswer, letter);
   }
 
   uint64_t tickets_ = 0;

@@ -2,18 +2,14 @@ load("//bazel:defs.bzl", "SELDOM_RUN", "limpid_library")
 
 limpid_library(
     name = "object",
-    srcs = glob(
-        ["*.cc"],
-        exclude = ["handle_history.cc"],
-    ),
+    srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     debug_copts = SELDOM_RUN,
-    debug_srcs = ["handle_history.cc"],
     shared_deps = ["//mpi/api:mpi_h"],
     visibility = ["//mpi:clients"],
     deps = [
-        "//base",
         "//memchecker",
+        "//mpi/events",
     ],
 )
 

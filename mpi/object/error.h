@@ -5,8 +5,8 @@
 #include <memory>
 #include <string>
 
+#include "base/annex.h"
 #include "base/error.h"
-#include "diag/finding.h"
 #include "mpi/object/object.h"
 
 namespace limpid::mpi {
@@ -22,14 +22,11 @@ class Error : public Failure {
   // The ErrorScope whose handler applies, if it is not the one among the call's arguments.
   Object* scope() const { return scope_.get(); }
 
-  // For the finding that a fatal error becomes in the debug build: its kind, and another call that
-  // had a part in it.
-  Error Explained(const char* kind, const Finding::Step& step) const {
-    Error copy = *this;
-    copy.explanation_ = std::make_shared<Finding>(Finding{kind, "", {step}});
-    return copy;
+  // For the listeners to events. Copies share it.
+  Annex& annex() const {
+    if (!annex_) annex_ = std::make_shared<Annex>();
+    return *annex_;
   }
-  const Finding* explanation() const { return explanation_.get(); }
 
   Error On(Object* scope) const {
     Error copy = *this;
@@ -40,12 +37,12 @@ class Error : public Failure {
   // The same cause, as another error.
   Error As(int code, const std::string& text) const {
     Error other(code, text, scope());
-    other.explanation_ = explanation_;
+    other.annex_ = annex_;
     return other;
   }
 
  private:
-  std::shared_ptr<const Finding> explanation_;
+  mutable std::shared_ptr<Annex> annex_;
   int code_;
   Ref<Object> scope_;
 };

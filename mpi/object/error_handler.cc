@@ -52,7 +52,7 @@ uint32_t ErrorScope::handle() const {
 std::string ErrorScope::Describe() const {
   const char* noun = kNouns[static_cast<size_t>(kind_)];
   if (name.empty()) return noun;
-  return is_predefined() ? name : Cat(noun, " \"", name, "\"");
+  return is_predefined() ? Printable(name) : Cat(noun, " \"", Printable(name), "\"");
 }
 
 }  // namespace limpid::mpi

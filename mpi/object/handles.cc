@@ -30,9 +30,10 @@ void HandleTable::RaiseInvalid(uintptr_t handle, const char* argument) const {
     RaiseArgument(MPI_ERR_COMM, argument,
                   "is a communicator that exists only from MPI_Init to MPI_Finalize");
   }
-  if constexpr (kChecked) RaiseIfFreed(handle, argument);
-  RaiseArgument(kind_.error_class, argument, "is ", Hex(handle), ", which is no ", kind_.noun,
-                ": it was freed, or never set");
+  Error error(kind_.error_class, Cat("argument ", argument, " is ", Hex(handle), ", which is no ",
+                                     kind_.noun, ": it was freed, or never set"));
+  events::handle_is_invalid(*this, handle, argument, error);
+  throw Error(error);
 }
 
 }  // namespace limpid::mpi

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "base/slot_table.h"
+#include "mpi/events/handles.h"
 #include "mpi/object/object.h"
 
 namespace limpid::mpi {
@@ -57,7 +58,7 @@ class HandleTable : Pinned {
     if (object.handles_ == 0) {
       object.handle_ = slots_.Insert(&object);
       object.Retain();
-      if constexpr (kChecked) *object.created_ = current_call;
+      events::handle_given(object);
     }
     ++object.handles_;
     return object.handle_;
@@ -65,7 +66,7 @@ class HandleTable : Pinned {
 
   void Withdraw(Object& object) {
     if (object.predefined_ || --object.handles_ != 0) return;
-    if constexpr (kChecked) RememberFreed(object.handle_);
+    events::handle_freed(*this, object.handle_);
     slots_.Erase(object.handle_);
     object.Release();
   }
@@ -82,17 +83,10 @@ class HandleTable : Pinned {
  private:
   [[noreturn]] void RaiseInvalid(uintptr_t handle, const char* argument) const;
 
-  // Debug build only.
-  void RememberFreed(uintptr_t handle) const;
-  void RaiseIfFreed(uintptr_t handle, const char* argument) const;
-
   const Kind kind_;
   std::array<Object*, 256> predefined_{};
   SlotTable<Object> slots_;
 };
-
-// Warns of a handle that is left at MPI_Finalize. Debug build only.
-void ReportUnfreed(const HandleTable& table, const Object& object);
 
 // These take an Object with a type `Handle` and a static HandleTable `handles`.
 

@@ -5,7 +5,6 @@
 
 #include "base/build.h"
 #include "base/pinned.h"
-#include "diag/call_site.h"
 
 namespace limpid::mpi {
 
@@ -25,8 +24,8 @@ class Object : Pinned {
   // Whether the user holds exactly one handle, and so is about to give up the last.
   bool has_one_handle() const { return handles_ == 1; }
 
-  // The call that gave the user its handle. Debug build only.
-  const CallSite& created() const { return *created_; }
+  // Opaque: the listeners to `handle_given` keep it.
+  [[no_unique_address]] CheckedOnly<uint32_t> event_mark;
 
  protected:
   // When nothing refers to it any more.
@@ -39,7 +38,6 @@ class Object : Pinned {
   int64_t handles_ = 0;
   uint32_t handle_ = 0;
   bool predefined_ = false;
-  [[no_unique_address]] CheckedOnly<CallSite> created_;
 };
 
 template <class T>

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/library_lock.h"
+#include "diag/call_site.h"
 #include "mpi/object/foreign_call.h"
 
 namespace limpid::mpi {

@@ -1,7 +1,5 @@
 #include "mpi/p2p/operations.h"
 
-#include "memchecker/reporting.h"
-
 namespace limpid::mpi {
 
 namespace {
@@ -28,14 +26,9 @@ void SendOperation::Start(const SendArguments& arguments, const Communicator& co
   transfer.peer = comm.peers().Process(arguments.dest);
   transfer.envelope = comm.Outgoing(arguments.tag);
   transfer.data = loan.Begin(arguments.buffer, duration, state.MustSendDefined(transfer.peer));
-  transfer.synchronous = is_ordering_ = arguments.mode == SendMode::kSynchronous;
-  if constexpr (kChecked) {
-    check::Checker& checker = check::Checker::Get();
-    *transfer.label = checker.Stamp(
-        transfer.peer, check::Signature::Of(arguments.original != nullptr ? *arguments.original
-                                                                          : arguments.buffer));
-    transfer.synchronous = is_ordering_ || checker.synchronizes();
-  }
+  is_ordering_ = arguments.mode == SendMode::kSynchronous;
+  transfer.synchronous = is_ordering_ || state.synchronizes();
+  events::sending(transfer, arguments.original != nullptr ? *arguments.original : arguments.buffer);
   if (arguments.mode == SendMode::kBuffered) {
     (arguments.space != nullptr ? *arguments.space : AttachedBuffer(comm)).Send(transfer);
   } else {
@@ -46,9 +39,7 @@ void SendOperation::Start(const SendArguments& arguments, const Communicator& co
 
 void SendOperation::Deliver() {
   loan.End();
-  if constexpr (kChecked) {
-    if (is_ordering_) check::Checker::Get().Acquire(transfer.peer_label->clock);
-  }
+  if (is_ordering_) events::synchronous_send_ended(transfer);
 }
 
 void SendOperation::DescribeWait(WaitState& state) const {
@@ -78,37 +69,13 @@ void ReceiveOperation::Start(const Buffer& buffer, std::unique_ptr<pml::Message>
   runtime().receiver.Start(transfer, std::move(message));
 }
 
-Site ReceiveOperation::SenderSite() const {
-  if constexpr (kChecked)
-    return check::Checker::Get().sites.Lookup(transfer.sender, transfer.peer_label->facts.site);
-  return {};
-}
-
-void ReceiveOperation::EndLoanAndCheck() {
-  [[maybe_unused]] const bool has_undefined = loan.End(transfer.received_size());
-  if constexpr (kChecked) {
-    const std::optional<Unchecked> unchecked = std::exchange(*unchecked_, std::nullopt);
-    if (!unchecked || transfer.cancelled) return;
-    check::Checker::Get().Acquire(transfer.peer_label->clock);
-    if (has_undefined) check::Checker::NoteUndefined(SenderSite());
-    if (transfer.is_truncated()) return;
-    const check::Signature& sent = transfer.peer_label->facts.signature;
-    const auto expected = check::Signature::Of(unchecked->buffer, transfer.message_size);
-    if (const auto severity = check::Mismatch(sent, expected)) {
-      check::ReportMismatch(
-          sent, expected, *severity,
-          {{"sent", SenderSite()}, {"received", memchecker::SiteOf(unchecked->posted)}});
-    }
-  }
-}
-
 void ReceiveOperation::RaiseTruncation(ErrorScope* scope) const {
-  const Error error(
-      MPI_ERR_TRUNCATE,
-      Cat("the message ", pml::Describe(transfer.matched), " has ", transfer.message_size,
-          " bytes, but the receive buffer holds ", transfer.buffer.size()),
-      scope);
-  throw kChecked ? error.Explained("truncation", {"sent", SenderSite()}) : error;
+  Error error(MPI_ERR_TRUNCATE,
+              Cat("the message ", pml::Describe(transfer.matched), " has ", transfer.message_size,
+                  " bytes, but the receive buffer holds ", transfer.buffer.size()),
+              scope);
+  events::message_truncated(transfer, error);
+  throw Error(error);
 }
 
 }  // namespace limpid::mpi

@@ -64,7 +64,12 @@ class ReceiveOperation {
 
   // The same, but with nobody to tell.
   void DeliverSilently() {
-    if constexpr (kChecked) EndLoanAndCheck();
+    if constexpr (kChecked) {
+      const bool has_undefined = loan.End(transfer.received_size());
+      const std::optional<Buffer> buffer = std::exchange(*undelivered_, std::nullopt);
+      if (buffer && !transfer.cancelled)
+        events::message_delivered({transfer, *buffer, has_undefined});
+    }
   }
 
   void DescribeWait(WaitState& state, const Communicator& comm) const;
@@ -75,20 +80,14 @@ class ReceiveOperation {
  private:
   void Begin(const Buffer& buffer, Duration duration) {
     transfer.buffer = loan.Begin(buffer, duration);
-    if constexpr (kChecked) {
-      *unchecked_ = {current_call, buffer};
-      transfer.label->clock = check::Checker::Get().Release();
-    }
+    if constexpr (kChecked) *undelivered_ = buffer;
+    events::receive_posting(transfer);
   }
-  void EndLoanAndCheck();
-  [[noreturn]] void RaiseTruncation(ErrorScope* scope) const;
-  Site SenderSite() const;
 
-  struct Unchecked {
-    CallSite posted;
-    Buffer buffer;  // The user's, with its datatype.
-  };
-  [[no_unique_address]] CheckedOnly<std::optional<Unchecked>> unchecked_;
+  [[noreturn]] void RaiseTruncation(ErrorScope* scope) const;
+
+  // The user's, with its datatype.
+  [[no_unique_address]] CheckedOnly<std::optional<Buffer>> undelivered_;
 };
 
 // Adds the wait for a message that matches `pattern`.

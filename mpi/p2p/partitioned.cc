@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "memchecker/reporting.h"
 #include "mpi/object/status.h"
 #include "mpi/p2p/transfer_requests.h"
 #include "mpi/runtime/runtime.h"
@@ -32,8 +31,7 @@ PartitionedSend::PartitionedSend(const Arguments& arguments, Communicator& comm)
   send.peer = process_;
   send.envelope = {comm.context(Communicator::Channel::kPartitions), 0, arguments.tag};
   send.data = ConstBuffer(BytesOf(greeting));
-  if constexpr (kChecked)
-    *send.label = check::Checker::Get().Stamp(process_, check::Signature::Of(arguments.buffer));
+  events::sending(send, arguments.buffer);
   Make<SendBuffer>(MPI_BUFFER_AUTOMATIC, 0)->Send(send);
 }
 
@@ -54,7 +52,7 @@ void PartitionedSend::MarkReady(int partition) {
   part.transfer.envelope = {context_, 0, partition};
   part.transfer.data =
       part.loan.Begin(Partition(partition), Duration::kPending, state.MustSendDefined(process_));
-  if constexpr (kChecked) *part.transfer.label = check::Checker::Get().Stamp(process_);
+  events::sending(part.transfer, ConstBuffer());
   state.sender.Start(part.transfer);
   state.PollNowAndThen();
 }
@@ -167,15 +165,10 @@ void PartitionedReceive::DeliverPart(int partition) {
   const Count start = partition * part.destination.size();
   const Count size = std::clamp<Count>(sent_size() - start, 0, part.destination.size());
   if (staging_.size() != 0) part.destination.Unpack(0, staging_.bytes().subspan(start, size));
-  [[maybe_unused]] const bool has_undefined = part.loan.End(size);
+  const bool has_undefined = part.loan.End(size);
   if constexpr (kChecked) {
-    check::Checker& checker = check::Checker::Get();
-    for (auto [piece, end] = PiecesOf(partition); piece < end; ++piece) {
-      const check::Label& label = *pieces_[piece].peer_label;
-      checker.Acquire(label.clock);
-      if (has_undefined)
-        check::Checker::NoteUndefined(checker.sites.Lookup(process_, label.facts.site));
-    }
+    for (auto [piece, end] = PiecesOf(partition); piece < end; ++piece)
+      events::message_delivered({pieces_[piece], ConstBuffer(), has_undefined});
   }
 }
 
@@ -198,15 +191,7 @@ void PartitionedReceive::Deliver(MPI_Status* status) {
                 Cat("the partitioned send has ", sent_size(), " bytes, but the receive has ", size),
                 scope());
   }
-  if constexpr (kChecked) {
-    const check::Label::Facts& sent = handshake_->transfer.peer_label->facts;
-    const auto expected = check::Signature::Of(arguments_.buffer);
-    if (const auto severity = check::Mismatch(sent.signature, expected)) {
-      check::ReportMismatch(sent.signature, expected, *severity,
-                            {{"sent", check::Checker::Get().sites.Lookup(process_, sent.site)},
-                             {"received", memchecker::SiteOf(created())}});
-    }
-  }
+  events::partitions_delivered(*this, handshake_->transfer, arguments_.buffer);
 }
 
 void PartitionedReceive::DescribeWait(WaitState& state) const {

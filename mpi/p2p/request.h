@@ -1,6 +1,6 @@
 #pragma once
 
-#include "diag/finding.h"
+#include "diag/wait_state.h"
 #include "mpi/object/error_handler.h"
 #include "mpi/object/handles.h"
 

@@ -11,7 +11,6 @@ limpid_library(
     visibility = ["//mpi:clients"],
     deps = [
         "//btl",
-        "//mpi/check",
         "//mpi/datatype",
     ],
 )

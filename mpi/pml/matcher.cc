@@ -10,6 +10,25 @@ Envelope PatternMatching(const Envelope& envelope, size_t kind) {
 
 size_t Cost(const Message& message) { return sizeof message + message.storage.size(); }
 
+class QueueDescription {
+ public:
+  void Add(const char* what, const Envelope& envelope, Count size) {
+    if (IsPointToPoint(envelope.context) && ++count_ <= kMostShown)
+      lines_.push_back(Cat(what, " ", Describe(envelope), ", ", Plural(size, "byte")));
+  }
+
+  std::vector<std::string> Finish() {
+    if (count_ > kMostShown) lines_.back() += Cat(", and ", count_ - kMostShown, " more");
+    return std::move(lines_);
+  }
+
+ private:
+  static constexpr int kMostShown = 8;
+
+  int count_ = 0;
+  std::vector<std::string> lines_;
+};
+
 }  // namespace
 
 std::string Describe(const Envelope& envelope) {
@@ -65,28 +84,20 @@ Message* Matcher::FindMessage(int peer, uint32_t send_id) const {
   });
 }
 
-std::vector<std::string> Matcher::DescribeQueues() const {
-  constexpr int kMostOfEach = 8;
-  std::vector<std::string> lines;
-  int count = 0;
-  const auto add = [&](const char* what, const Envelope& envelope, Count size) {
-    if (IsPointToPoint(envelope.context) && ++count <= kMostOfEach) {
-      lines.push_back(Cat(what, " ", Describe(envelope), ", ", Plural(size, "byte")));
-    }
-  };
-  const auto add_rest = [&] {
-    if (count > kMostOfEach) lines.push_back(Cat("and ", count - kMostOfEach, " more"));
-    count = 0;
-  };
+std::vector<std::string> Matcher::DescribePosted() const {
+  QueueDescription queue;
   posted_.ForEach([&](const Receive& receive) {
-    add("posted receive", receive.pattern, receive.buffer.size());
+    queue.Add("posted receive", receive.pattern, receive.buffer.size());
   });
-  add_rest();
+  return queue.Finish();
+}
+
+std::vector<std::string> Matcher::DescribeUnexpected() const {
+  QueueDescription queue;
   ForEachMessage([&](const Message& message) {
-    add("unreceived message", message.offer.envelope, message.offer.size);
+    queue.Add("unreceived message", message.offer.envelope, message.offer.size);
   });
-  add_rest();
-  return lines;
+  return queue.Finish();
 }
 
 [[gnu::hot]] std::unique_ptr<Message> Matcher::Take(Message& message) {

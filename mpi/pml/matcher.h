@@ -38,8 +38,9 @@ class Matcher : Pinned {
 
   void ForEachMessage(FunctionRef<void(const Message&)> visit) const { arrivals_.ForEach(visit); }
 
-  // The user's first few posted receives and unexpected messages, a line each.
-  std::vector<std::string> DescribeQueues() const;
+  // The user's first few posted receives, or unexpected messages, a line each.
+  std::vector<std::string> DescribePosted() const;
+  std::vector<std::string> DescribeUnexpected() const;
 
   size_t posted_receives() const { return posted_.size(); }
   size_t unexpected_messages() const { return message_count_; }

@@ -22,21 +22,21 @@ void NoteMatch(Receive& receive, Envelope envelope, int sender, Count size) {
 }
 
 Offer ReadOffer(int source, btl::Tag tag, btl::Reader& reader) {
-  const wire::Offer header = tag == wire::kEager ? wire::Offer{reader.Read<Envelope>(), 0, 0, 0, 0}
-                                                 : reader.Read<wire::Offer>();
+  const wire::Offer header = tag == btl::tags::kEager
+                                 ? wire::Offer{reader.Read<Envelope>(), 0, 0, 0, 0}
+                                 : reader.Read<wire::Offer>();
   if (header.size < 0) Fail("rank ", source, " offered a message of negative size");
   Offer offer{source,         header.envelope, header.size, header.send_id,
               header.address, header.key,      {},          {}};
   offer.envelope = Completed(offer.envelope, source);
   offer.label.Read(reader);
   offer.payload = reader.rest();
-  if (tag == wire::kEager) offer.size = std::ssize(offer.payload);
+  if (tag == btl::tags::kEager) offer.size = std::ssize(offer.payload);
   return offer;
 }
 
 template <class Header>
-void Answer(btl::Endpoint& endpoint, btl::Tag tag, const Header& header,
-            const check::OptionalLabel& label) {
+void Answer(btl::Endpoint& endpoint, btl::Tag tag, const Header& header, const Label& label) {
   endpoint.Send(tag, sizeof header + label.wire_size(),
                 [&](std::byte* to) { label.Write(btl::WriteHeader(to, header)); });
 }
@@ -47,7 +47,8 @@ Receiver::Receiver(btl::Network& network, const Parameters& parameters, const Se
     : network_(network),
       sender_(sender),
       unexpected_limit_(parameters.Size(Parameter::kUnexpectedLimit)) {
-  for (const btl::Tag tag : {wire::kEager, wire::kOffer, wire::kHead, wire::kData, wire::kCancel}) {
+  for (const btl::Tag tag : {btl::tags::kEager, btl::tags::kOffer, btl::tags::kHead,
+                             btl::tags::kData, btl::tags::kCancel}) {
     network.Listen(tag, this);
   }
 }
@@ -74,7 +75,7 @@ void Receiver::Cancel(Receive& receive) {
   std::unique_ptr<Message> claimed = matcher_.Take(message);
   if (!throttled_.empty() && matcher_.unexpected_bytes() <= unexpected_limit_ / 2) {
     for (const int peer : std::exchange(throttled_, {})) {
-      network_.endpoint(peer).Send(wire::kThrottle, uint32_t{0});
+      network_.endpoint(peer).Send(btl::tags::kThrottle, uint32_t{0});
     }
   }
   return claimed;
@@ -83,7 +84,7 @@ void Receiver::Cancel(Receive& receive) {
 // A small message that is expected goes straight from the transport to its buffer.
 [[gnu::flatten, gnu::hot]] void Receiver::OnFragment(int source, btl::Tag tag,
                                                      ConstBytes fragment) {
-  if (!kChecked && tag == wire::kEager && witness == nullptr) [[likely]] {
+  if (!kChecked && tag == btl::tags::kEager && witness == nullptr) [[likely]] {
     btl::Reader reader(fragment);
     const Envelope envelope = Completed(reader.Read<Envelope>(), source);
     if (Receive* receive = matcher_.TakeReceive(envelope)) {
@@ -100,19 +101,19 @@ void Receiver::Cancel(Receive& receive) {
 
 [[gnu::noinline]] void Receiver::OnAnyFragment(int source, btl::Tag tag, ConstBytes fragment) {
   btl::Reader reader(fragment);
-  if (tag == wire::kData) {
+  if (tag == btl::tags::kData) {
     const auto header = reader.Read<wire::Data>();
     OnData(header.id, reader.rest());
-  } else if (tag == wire::kHead) {
+  } else if (tag == btl::tags::kHead) {
     reader.Read<wire::Data>();
     const auto taker = head_takers_.find(source);
     if (taker != head_takers_.end()) OnData(taker->second, reader.rest());
-  } else if (tag != wire::kCancel) {
+  } else if (tag != btl::tags::kCancel) {
     head_takers_.erase(source);
     OnOffer(ReadOffer(source, tag, reader));
   } else if (Message* message = matcher_.FindMessage(source, reader.Read<uint32_t>())) {
-    Answer(network_.endpoint(source), wire::kDone, wire::Done{Claim(*message)->offer.send_id, 1},
-           {});
+    Answer(network_.endpoint(source), btl::tags::kDone,
+           wire::Done{Claim(*message)->offer.send_id, 1}, {});
   }
 }
 
@@ -129,7 +130,7 @@ void Receiver::OnOffer(const Offer& offer) {
 [[gnu::noinline, gnu::hot]] void Receiver::Keep(const Offer& offer) {
   matcher_.Keep(offer);
   if (matcher_.unexpected_bytes() > unexpected_limit_ && throttled_.insert(offer.peer).second) {
-    network_.endpoint(offer.peer).Send(wire::kThrottle, uint32_t{1});
+    network_.endpoint(offer.peer).Send(btl::tags::kThrottle, uint32_t{1});
   }
 }
 
@@ -158,13 +159,14 @@ void Receiver::OnData(uint64_t receive_id, ConstBytes data) {
     receive.id = streaming_.Insert(&receive);
     const bool takes_head = was_expected && !receive.is_truncated();
     if (takes_head) head_takers_[offer.peer] = receive.id;
-    Answer(network_.endpoint(offer.peer), wire::kClearToSend,
+    Answer(network_.endpoint(offer.peer), btl::tags::kClearToSend,
            wire::ClearToSend{offer.send_id, receive.id, receive.to_move, takes_head ? 1U : 0U},
            receive.label);
     return;
   }
   if (offer.send_id != 0) {
-    Answer(network_.endpoint(offer.peer), wire::kDone, wire::Done{offer.send_id, 0}, receive.label);
+    Answer(network_.endpoint(offer.peer), btl::tags::kDone, wire::Done{offer.send_id, 0},
+           receive.label);
   }
   receive.Finish();
 }
@@ -178,7 +180,7 @@ class Receiver::Reading final : public btl::RemoteMemory::Completion {
   void OnComplete() override {
     if (--pending != 0) return;
     receive_.pinned.reset();
-    Answer(sender_, wire::kDone, wire::Done{send_id_, 0}, receive_.label);
+    Answer(sender_, btl::tags::kDone, wire::Done{send_id_, 0}, receive_.label);
     receive_.Finish();
     delete this;
   }

@@ -27,7 +27,7 @@ Count EagerLimit(const Parameters& parameters) {
 Sender::Sender(btl::Network& network, const Parameters& parameters)
     : network_(network), eager_limit_(EagerLimit(parameters)) {
   if constexpr (kChecked) NameFragments();
-  for (const btl::Tag tag : {wire::kClearToSend, wire::kDone, wire::kThrottle}) {
+  for (const btl::Tag tag : {btl::tags::kClearToSend, btl::tags::kDone, btl::tags::kThrottle}) {
     network.Listen(tag, this);
   }
 }
@@ -59,7 +59,7 @@ void Sender::Cancel(Send& send) {
     send.cancelled = true;
     Finish(send);
   } else {
-    network_.endpoint(send.peer).Send(wire::kCancel, send.id);
+    network_.endpoint(send.peer).Send(btl::tags::kCancel, send.id);
   }
 }
 
@@ -86,7 +86,7 @@ bool Sender::TransmitOffer(Send& send) {
                           is_readable ? AddressOf(data.Span().data()) : 0, send.id,
                           send.pinned ? send.pinned->remote_key : 0};
   return network_.endpoint(send.peer).TrySend(
-      wire::kOffer, sizeof offer + send.label.wire_size() + payload, [&](std::byte* to) {
+      btl::tags::kOffer, sizeof offer + send.label.wire_size() + payload, [&](std::byte* to) {
         data.Pack(0, {send.label.Write(btl::WriteHeader(to, offer)), payload});
       });
 }
@@ -98,7 +98,7 @@ void Sender::TransmitHead(Send& send) {
                          !peer.throttled && send.data.size() > eager_limit_;
   send.moved = 0;
   send.to_move = is_useful ? std::min<Count>(send.data.size(), wire::kMaxHead) : 0;
-  while (send.moved < send.to_move && TransmitData(send, wire::kHead, {send.id})) {
+  while (send.moved < send.to_move && TransmitData(send, btl::tags::kHead, {send.id})) {
   }
 }
 
@@ -129,7 +129,7 @@ int Sender::Advance(Peer& peer) {
   for (; !peer.waiting.empty(); ++sent) {
     Send& send = *peer.waiting.front();
     if (send.receive_id != 0) {
-      if (!TransmitData(send, wire::kData, {send.receive_id})) break;
+      if (!TransmitData(send, btl::tags::kData, {send.receive_id})) break;
       if (send.moved == send.to_move) Finish(send);
     } else if (send.synchronous || peer.throttled || send.data.size() > eager_limit_) {
       if (!TransmitOffer(send)) break;
@@ -168,9 +168,9 @@ Send& Sender::Lookup(int source, uint32_t id) const {
 
 void Sender::OnFragment(int source, btl::Tag tag, ConstBytes fragment) {
   btl::Reader reader(fragment);
-  if (tag == wire::kThrottle) {
+  if (tag == btl::tags::kThrottle) {
     StateOf(source).throttled = reader.Read<uint32_t>() != 0;
-  } else if (tag == wire::kDone) {
+  } else if (tag == btl::tags::kDone) {
     const auto done = reader.Read<wire::Done>();
     Send& send = Lookup(source, done.send_id);
     send.peer_label.Read(reader);

@@ -17,8 +17,7 @@ class Sender final : btl::Listener {
 
   // Sends a small standard-mode message with no state at all, if it can leave now.
   [[gnu::always_inline]] bool TrySendEagerly(int peer, const Envelope& envelope,
-                                             const ConstBuffer& data,
-                                             const check::OptionalLabel& label = {}) {
+                                             const ConstBuffer& data, const Label& label = {}) {
     const Peer& state = StateOf(peer);
     return data.size() <= eager_limit_ && state.waiting.empty() && !state.throttled &&
            TransmitEager(state, envelope, data, label);
@@ -52,10 +51,9 @@ class Sender final : btl::Listener {
   }
   [[gnu::cold]] Peer& AddPeer(int peer);
   [[gnu::always_inline]] static bool TransmitEager(const Peer& peer, const Envelope& envelope,
-                                                   const ConstBuffer& data,
-                                                   const check::OptionalLabel& label) {
+                                                   const ConstBuffer& data, const Label& label) {
     const auto size = static_cast<size_t>(data.size());
-    return peer.endpoint.TrySend(wire::kEager, sizeof envelope + label.wire_size() + size,
+    return peer.endpoint.TrySend(btl::tags::kEager, sizeof envelope + label.wire_size() + size,
                                  [&](std::byte* to) __attribute__((always_inline)) {
                                    data.Pack(0,
                                              {label.Write(btl::WriteHeader(to, envelope)), size});

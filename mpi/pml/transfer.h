@@ -6,9 +6,9 @@
 #include "base/list.h"
 #include "base/recycled.h"
 #include "btl/remote_memory.h"
-#include "mpi/check/label.h"
 #include "mpi/datatype/buffer.h"
 #include "mpi/pml/envelope.h"
+#include "mpi/pml/label.h"
 #include "mpi/pml/match_table.h"
 
 namespace limpid::mpi::pml {
@@ -35,8 +35,8 @@ struct Transfer : Pinned {
   Observer* observer = nullptr;
 
   // A send's label goes with the message, and a receive's with the answer to an offer.
-  [[no_unique_address]] check::OptionalLabel label;
-  [[no_unique_address]] check::OptionalLabel peer_label;
+  [[no_unique_address]] Label label;
+  [[no_unique_address]] Label peer_label;
 
   // The protocol's own.
   uint32_t id = 0;  // Nonzero while the peer may name it.
@@ -84,7 +84,7 @@ struct Offer {
   Address address = 0;   // Of the data in the sender, if it is contiguous.
   uint32_t key = 0;
   ConstBytes payload;  // All of the data, or none.
-  [[no_unique_address]] check::OptionalLabel label;
+  [[no_unique_address]] Label label;
 };
 
 // A message that came before its receive.

@@ -2,12 +2,8 @@ load("//bazel:defs.bzl", "limpid_library")
 
 limpid_library(
     name = "runtime",
-    srcs = glob(
-        ["*.cc"],
-        exclude = ["wait_report.cc"],
-    ),
+    srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
-    debug_srcs = ["wait_report.cc"],
     visibility = ["//mpi:clients"],
     deps = [
         "//btl",

@@ -6,11 +6,13 @@
 #include <memory>
 #include <vector>
 
+#include "base/annex.h"
 #include "btl/network.h"
 #include "btl/progress.h"
+#include "diag/wait_state.h"
 #include "job/job.h"
 #include "job/parameters.h"
-#include "mpi/check/checker.h"
+#include "mpi/events/calls.h"
 #include "mpi/pml/receiver.h"
 #include "mpi/pml/sender.h"
 
@@ -40,8 +42,14 @@ class Runtime : Pinned {
 
   // Whether undefined bytes for `process` must be reported here, as it would not report them.
   bool MustSendDefined(int process) {
-    return memchecker::Tracking() && (strict_ || !network.TracksDefinedness(process));
+    if (!memchecker::Tracking()) return false;
+    bool must = strict_ || !network.TracksDefinedness(process);
+    if (must && !strict_) events::definedness_ends(must);
+    return must;
   }
+
+  // Whether standard sends and collectives are to be synchronous.
+  bool synchronizes() const { return kChecked && synchronizes_; }
 
   // A rank that only sends must still hear that it has been throttled.
   void PollNowAndThen() {
@@ -60,6 +68,7 @@ class Runtime : Pinned {
   pml::Receiver receiver;
   pthread_t main_thread = pthread_self();
   int thread_level = MPI_THREAD_SINGLE;  // The highest that was granted.
+  [[no_unique_address]] CheckedOnly<Annex> annex;
 
  private:
   struct RunningService {
@@ -69,23 +78,22 @@ class Runtime : Pinned {
 
   void AddService(std::unique_ptr<Service> service, Service*& shortcut);
 
-  [[no_unique_address]] CheckedOnly<std::optional<check::Checker>> checker_;
   const bool strict_;
+  const bool synchronizes_;
   unsigned calls_ = 0;
   std::vector<RunningService> services_;
 };
 
 inline Runtime& runtime() { return *Runtime::instance; }
 
-// Debug build only.
-void WaitAndTellLauncher(FunctionRef<bool()> done, FunctionRef<void(WaitState&)> describe);
+void WaitAndAnnounce(FunctionRef<bool()> done, FunctionRef<void(WaitState&)> describe);
 
-// In the debug build, `describe` tells the launcher what a long wait is for. It finds deadlocks
+// In the debug build, `describe` says what a long wait is for. Deadlocks are found
 // only among the waits that name whom they need.
 template <class Done, class Describe>
 void WaitUntil(const Done& done, const Describe& describe) {
   if constexpr (kChecked) {
-    if (!done()) WaitAndTellLauncher(done, describe);
+    if (!done()) WaitAndAnnounce(done, describe);
   } else {
     runtime().progress.WaitUntil(done);
   }

@@ -1,6 +1,5 @@
 #include <array>
 
-#include "memchecker/reporting.h"
 #include "mpi/api/arguments.h"
 #include "mpi/api/one_sided.h"
 #include "mpi/coll/kernel.h"
@@ -110,24 +109,23 @@ Issued Issue(Window& win, Access access, [[maybe_unused]] bool has_request,
       access.operand = loans->operand.Begin(access.operand, Duration::kPending, must_be_defined);
     }
     access.result = loans->result.Begin(access.result, Duration::kPending);
-    const int target = win.comm().group().Process(access.rank);
     const bool is_atomic = access.effect.kind >= Effect::Kind::kAccumulate;
     *access.annotation = {
-        check::Checker::Get().sites.Export(target),
+        0,
         win.epochs.fences(),
         win.epochs.opened(),
         static_cast<uint16_t>(is_atomic ? access.target.type().map().element->size() : 1),
         win.epochs.ModeFor(access.rank),
         has_request};
-    if (access.annotation->mode != osc::Annotation::Mode::kActive) win.NotePassiveStep();
-    if (access.effect.fetches != 0)
-      loans->source = {target, current_call.function, memchecker::Here().code};
+    osc::events::access_issuing(win, access);
+    loans->process = win.comm().group().Process(access.rank);
+    loans->access_mark = access.annotation->mark;
   }
   const osc::Engine::Ticket ticket = win.engine().Issue(access);
   if constexpr (kChecked) {
     loans->result_size = access.effect.fetches != 0 ? access.size : 0;
-    if (has_request) check::Checker::Get().Tick();
     win.Hold(access.rank, *loans);
+    osc::events::access_issued(win, access);
   }
   return {access.rank, ticket, std::move(loans)};
 }
@@ -136,7 +134,7 @@ Issued IssuePut(const ConstBuffer& origin, const TargetArguments& where, Window&
   if (where.rank == MPI_PROC_NULL) return {};
   const Buffer target = Locate(where, win);
   RequireRoom(origin, "origin", target, "target");
-  if constexpr (kChecked) check::RequireMatch(origin, "origin", target, "target");
+  events::buffers_paired(origin, "origin", target, "target");
   return Issue(win, {{.kind = Effect::Kind::kPut}, where.rank, target, origin.size(), origin, {}},
                where.has_request);
 }
@@ -145,7 +143,7 @@ Issued IssueGet(const Buffer& origin, const TargetArguments& where, Window& win)
   if (where.rank == MPI_PROC_NULL) return {};
   const Buffer target = Locate(where, win);
   RequireRoom(target, "target", origin, "origin");
-  if constexpr (kChecked) check::RequireMatch(target, "target", origin, "origin");
+  events::buffers_paired(target, "target", origin, "origin");
   return Issue(
       win,
       {{.kind = Effect::Kind::kGet, .fetches = 1}, where.rank, target, target.size(), {}, origin},

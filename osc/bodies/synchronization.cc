@@ -1,4 +1,3 @@
-#include "memchecker/reporting.h"
 #include "mpi/api/one_sided.h"
 #include "mpi/coll/internal.h"
 #include "mpi/runtime/runtime.h"
@@ -47,7 +46,7 @@ void CompleteAndNotify(Window& win, FunctionRef<void()> notify) {
 
 void Unlock(Window& win, RankSpan targets, osc::Epochs::Lock lock) {
   win.CompleteLocally(targets);  // A result may land in this rank's window, under the same lock.
-  win.NotePassiveStep();
+  osc::events::passive_step(win);
   for (int target = targets.begin; lock.is_taken && target < targets.end; ++target) {
     win.ReleaseLock(target, lock.type);
   }
@@ -60,22 +59,14 @@ void Unlock(Window& win, RankSpan targets, osc::Epochs::Lock lock) {
 void Win_fence(int assertions, Window& win) {
   RequireOnly(assertions,
               MPI_MODE_NOSTORE | MPI_MODE_NOPUT | MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED);
-  if constexpr (kChecked) {
-    if ((assertions & MPI_MODE_NOPRECEDE) != 0 && win.epochs.has_fenced_accesses()) {
-      memchecker::Report({"false-assertion",
-                          "MPI_MODE_NOPRECEDE was given, but this fence completes operations",
-                          {{"asserted", memchecker::Here()}},
-                          "Leave the assertion out."});
-    }
-  }
+  osc::events::fence_called(win, assertions);
   win.epochs.Fence((assertions & MPI_MODE_NOSUCCEED) == 0);
-  win.Check([&](auto& checker) { checker.BeforeFence(assertions); });
+  osc::events::fence_entered(win, assertions);
   CompleteAndNotify(win, [&] {
-    win.Check(
-        [](auto& checker) { checker.FindStores(); });  // Results may have landed in the window.
+    osc::events::fence_meeting(win);
     coll::Synchronize(win.comm(),
                       {.assertions = assertions & (MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED)});
-    win.Check([](auto& checker) { checker.AfterFence(); });
+    osc::events::fence_left(win);
   });
 }
 
@@ -83,7 +74,7 @@ void Win_post(Group& group, int assertions, Window& win) {
   RequireOnly(assertions, MPI_MODE_NOCHECK | MPI_MODE_NOSTORE | MPI_MODE_NOPUT);
   const std::vector<int> origins = RanksInWindow(group, win);
   win.epochs.Post();
-  win.Check([&](auto& checker) { checker.OnPost(assertions); });
+  osc::events::posting(win, assertions);
   win.exposure_signals.Expect(Signals::Kind::kCompleted, origins);
   if (MustCheck(assertions)) win.exposure_signals.Send(Signals::Kind::kPosted, origins);
   win.SyncMemory();
@@ -110,9 +101,9 @@ void Win_complete(Window& win) {
 
 void Win_wait(Window& win) {
   win.epochs.RequireExposed();
-  win.Check([](auto& checker) { checker.FindStores(); });
+  osc::events::exposure_awaited(win);
   win.exposure_signals.Wait("for its origins to call MPI_Win_complete");
-  win.Check([](auto& checker) { checker.AfterWait(); });
+  osc::events::exposure_ended(win);
   win.epochs.EndExposure();
   win.SyncMemory();
 }
@@ -120,7 +111,7 @@ void Win_wait(Window& win) {
 void Win_test(Window& win, int& flag) {
   win.epochs.RequireExposed();
   runtime().progress.PollPolitely();
-  win.Check([](auto& checker) { checker.FindStores(); });
+  osc::events::exposure_awaited(win);
   flag = win.exposure_signals.AreDone();
   if (flag != 0) Win_wait(win);
 }
@@ -179,7 +170,7 @@ void Win_flush_local_all(Window& win) {
 }
 
 void Win_sync(Window& win) {
-  win.NotePassiveStep();
+  osc::events::passive_step(win);
   std::atomic_thread_fence(std::memory_order_seq_cst);
   win.SyncMemory();
 }

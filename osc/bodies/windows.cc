@@ -60,13 +60,13 @@ void Win_attach(Window& win, void* base, MPI_Aint size) {
   RequireDynamic(win);
   RequireMemory(base, size);
   win.memory.Attach(AddressOf(base), size);
-  win.Check([&](auto& checker) { checker.WatchLifetime(BytesAt(AddressOf(base), size)); });
+  osc::events::memory_attached(win, BytesAt(AddressOf(base), size));
 }
 
 void Win_detach(Window& win, const void* base) {
   RequireDynamic(win);
+  osc::events::memory_detaching(win, AddressOf(base));
   win.memory.Detach(AddressOf(base));
-  win.Check([&](auto& checker) { checker.StopWatching(AddressOf(base)); });
 }
 
 void Win_shared_query(Window& win, int rank, MPI_Aint& size, IntegerOut disp_unit, void*& baseptr) {
@@ -86,7 +86,7 @@ void Win_shared_query(Window& win, int rank, MPI_Aint& size, IntegerOut disp_uni
 void Win_free(MPI_Win& win) {
   auto& window = Resolve<Window>(win, "win");
   window.epochs.RequireAllClosed();
-  window.Check([](auto& checker) { checker.CheckLifetimes(Finding::Severity::kWarning); });
+  osc::events::window_freeing(window);
   window.attributes.DeleteAll();
   coll::Synchronize(window.comm());
   Withdraw(window, win);

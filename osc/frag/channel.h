@@ -3,7 +3,6 @@
 #include <cstdint>
 
 #include "btl/endpoint.h"
-#include "mpi/check/vector_clock.h"
 #include "osc/frag/wire.h"
 
 namespace limpid::osc {
@@ -19,8 +18,8 @@ struct Channel {
 
   void Send(btl::Tag tag) const { endpoint.Send(tag, header); }
 
-  void SendClock(const mpi::check::VectorClock& clock) const {
-    Send(wire::kTargetClock, clock.wire_size(), [&](Bytes to) { clock.Write(to.data()); });
+  void SendNote(ConstBytes note) const {
+    Send(btl::tags::kTargetNote, note.size(), [&](Bytes to) { CopyBytes(to.data(), note); });
   }
 
   int peer;  // A process.

@@ -4,14 +4,14 @@
 
 #include "btl/debug/instruments.h"
 #include "mpi/runtime/runtime.h"
-#include "osc/check/decoding.h"
+#include "osc/frag/decoding.h"
 
 namespace limpid::osc {
 
 FragmentRouter::FragmentRouter(btl::Network& network) {
   if constexpr (kChecked) NameFragments();
-  for (const btl::Tag tag :
-       {wire::kRecords, wire::kReply, wire::kRejected, wire::kGranted, wire::kTargetClock}) {
+  for (const btl::Tag tag : {btl::tags::kRecords, btl::tags::kReply, btl::tags::kRejected,
+                             btl::tags::kGranted, btl::tags::kTargetNote}) {
     network.Listen(tag, this);
   }
 }
@@ -24,12 +24,10 @@ void FragmentRouter::OnFragment(int source, btl::Tag tag, ConstBytes fragment) {
   engine->OnFragment(source, header.sender, tag, reader);
 }
 
-FragmentEngine::FragmentEngine(FragmentRouter& router, const mpi::Group& group, Address base,
-                               const Regions& regions)
-    : router_(router),
-      group_(group),
-      id_(router.engines.Insert(this)),
-      target_(group, base, regions) {}
+FragmentEngine::FragmentEngine(FragmentRouter& router, Exposure& exposure)
+    : router_(router), group_(exposure.group), id_(router.engines.Insert(this)), target_(exposure) {
+  exposure.applies_accesses = true;
+}
 
 Engine::Ticket FragmentEngine::Issue(const Access& access) {
   Outbox& outbox = OutboxFor(access.rank);
@@ -59,7 +57,6 @@ bool FragmentEngine::IsLocallyComplete(int target, Ticket ticket) const {
 }
 
 void FragmentEngine::CompleteLocally(RankSpan targets) {
-  ForEachOutbox(targets, [](int, Outbox& outbox) { outbox.AddCompletion(true); });
   Push(targets);
   ForEachOutbox(targets, [](int, Outbox& outbox) {
     outbox.Push();  // Other threads may have added to it during the last wait.
@@ -69,10 +66,7 @@ void FragmentEngine::CompleteLocally(RankSpan targets) {
 }
 
 void FragmentEngine::CompleteRemotely(RankSpan targets) {
-  ForEachOutbox(targets, [](int, Outbox& outbox) {
-    outbox.AddCompletion(false);
-    outbox.AskForConfirmation();
-  });
+  ForEachOutbox(targets, [](int, Outbox& outbox) { outbox.AskForConfirmation(); });
   CompleteLocally(targets);
   ForEachOutbox(targets, [](int target, Outbox& outbox) {
     if (std::exchange(outbox.rejected, false)) RaiseNotAttached(target);
@@ -94,21 +88,17 @@ void FragmentEngine::OnFragment(int source, int sender, btl::Tag tag, btl::Reade
     Fail("rank ", source, " is not rank ", sender, " of the window that it used");
   }
   switch (tag) {
-    case wire::kRecords:
+    case btl::tags::kRecords:
       target_.OnRecords(sender, ChannelTo(sender), reader);
       break;
-    case wire::kReply:
+    case btl::tags::kReply:
       OutboxFor(sender).OnReply(reader.rest());
       break;
-    case wire::kRejected:
+    case btl::tags::kRejected:
       OutboxFor(sender).rejected = true;
       break;
-    case wire::kTargetClock:
-      if constexpr (kChecked) {
-        mpi::check::VectorClock clock;
-        clock.Read(reader);
-        mpi::check::Checker::Get().Acquire(clock);
-      }
+    case btl::tags::kTargetNote:
+      events::target_note_arrived(reader.rest());
       break;
     default:
       OutboxFor(sender).lock_granted = true;

@@ -30,8 +30,7 @@ class FragmentRouter final : btl::Listener {
 // target's Valgrind sees every write, with its definedness.
 class FragmentEngine final : public Engine {
  public:
-  FragmentEngine(FragmentRouter& router, const mpi::Group& group, Address base,
-                 const Regions& regions);
+  FragmentEngine(FragmentRouter& router, Exposure& exposure);
   ~FragmentEngine() override { router_.engines.Erase(id_); }
 
   // The ranks exchange these before the first access.
@@ -53,7 +52,9 @@ class FragmentEngine final : public Engine {
   void InsistOnLock(int target) override;
   void ReleaseLock(int target, LockType /*type*/) override { OutboxFor(target).AddUnlock(); }
 
-  WindowChecker* checker() override { return target_.checker(); }
+  void SendNote(int target, ConstBytes note, bool confirms) override {
+    OutboxFor(target).AddNote(note, confirms);
+  }
 
   void OnFragment(int source, int sender, btl::Tag tag, btl::Reader& reader);
 

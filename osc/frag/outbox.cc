@@ -3,9 +3,8 @@
 #include <algorithm>
 
 #include "btl/debug/instruments.h"
-#include "mpi/check/checker.h"
 #include "mpi/datatype/layout_description.h"
-#include "osc/check/decoding.h"
+#include "osc/frag/decoding.h"
 
 namespace limpid::osc {
 namespace {
@@ -32,14 +31,10 @@ void Outbox::AddAccess(const Access& access, Count offset, size_t size) {
     piece.count = target.count();
   }
   const size_t operand_size = access.effect.OperandSize(size);
-  AddClock();
   const size_t size_of_headers = sizeof piece + (kChecked ? sizeof(Annotation) : 0);
   std::byte* operand =
       btl::WriteHeader(Append(wire::Record::kAccess, size_of_headers + operand_size), piece);
-  if constexpr (kChecked) {
-    operand = btl::WriteHeader(operand, *access.annotation);
-    told_->has_open[access.effect.fetches] = true;
-  }
+  if constexpr (kChecked) operand = btl::WriteHeader(operand, *access.annotation);
   if (operand_size != 0) access.operand.Pack(offset, {operand, operand_size});
   if constexpr (kChecked) {
     life_->size = static_cast<uint32_t>(sizeof(wire::Header) + used_);
@@ -58,31 +53,15 @@ void Outbox::AddLock(LockType type) {
   btl::WriteHeader(Append(wire::Record::kLock, sizeof type), type);
 }
 
-void Outbox::AddClock() {
-  if constexpr (kChecked) {
-    const mpi::check::VectorClock& clock = mpi::check::Checker::Get().clock();
-    if (told_->clock == clock) return;
-    told_->clock = clock;
-    clock.Write(Append(wire::Record::kClock, clock.wire_size()));
-  }
-}
-
-void Outbox::AddCompletion([[maybe_unused]] bool of_fetches_only) {
-  if constexpr (kChecked) {
-    std::array<bool, 2>& has_open = told_->has_open;
-    if (!has_open[1] && (of_fetches_only || !has_open[0])) return;
-    has_open = {of_fetches_only && has_open[0], false};
-    mpi::check::Checker::Get().Tick();
-    AddClock();
-    Append(of_fetches_only ? wire::Record::kFetchesCompleted : wire::Record::kCompleted, 0);
-    unconfirmed_ = true;
-    AskForConfirmation();  // Whoever learns of the completion must find the target knowing it.
-  }
+void Outbox::AddNote(ConstBytes note, bool confirms) {
+  const auto size = static_cast<uint16_t>(note.size());
+  CopyBytes(btl::WriteHeader(Append(wire::Record::kNote, sizeof size + size), size), note);
+  if (!confirms) return;
+  unconfirmed_ = true;
+  AskForConfirmation();
 }
 
 void Outbox::AddUnlock() {
-  AddCompletion(false);
-  AddClock();
   Append(wire::Record::kUnlock, 0);
   unconfirmed_ = true;
 }
@@ -96,7 +75,7 @@ void Outbox::AskForConfirmation() {
 void Outbox::Push() {
   if (used_ == 0) return;
   if constexpr (kChecked) btl::Instruments::Get().recorder.HandOver(*life_);
-  channel_.Send(wire::kRecords, used_,
+  channel_.Send(btl::tags::kRecords, used_,
                 [&](Bytes to) { CopyBytes(to.data(), records_.bytes().first(used_)); });
   records_ = btl::Fragment();
   used_ = 0;
@@ -124,7 +103,7 @@ std::byte* Outbox::Append(wire::Record record, size_t size) {
     records_ = btl::Fragment(pool_, kCapacity);
     if constexpr (kChecked) {
       btl::Recorder& recorder = btl::Instruments::Get().recorder;
-      *life_ = recorder.Begin(false, channel_.peer, wire::kRecords, kCapacity);
+      *life_ = recorder.Begin(false, channel_.peer, btl::tags::kRecords, kCapacity);
       AddWindow(channel_.header, life_->headers);
       recorder.Note(*life_, TraceEvent::Stage::kAllocated);
       if (memchecker::Tracking()) records_.SetHistory(*life_);

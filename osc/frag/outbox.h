@@ -20,8 +20,7 @@ class Outbox : Pinned {
   void AddInsist() { Append(wire::Record::kInsist, 0); }
   void AddUnlock();
 
-  // Tells the target's checker that the accesses so far, or those that fetch, end now.
-  void AddCompletion(bool of_fetches_only);
+  void AddNote(ConstBytes note, bool confirms);
 
   // Makes sure that a reply follows everything added so far.
   void AskForConfirmation();
@@ -49,7 +48,7 @@ class Outbox : Pinned {
 
   // Returns room for `size` bytes after the record's kind.
   std::byte* Append(wire::Record record, size_t size);
-  void AddClock();
+
   void Expect(Expected expected);
   void Teach(const mpi::Datatype& type);
 
@@ -63,11 +62,6 @@ class Outbox : Pinned {
   Engine::Ticket replies_received_ = 0;
   bool unconfirmed_ = false;
 
-  struct Told {
-    mpi::check::VectorClock clock;
-    std::array<bool, 2> has_open{};  // By whether the accesses fetch.
-  };
-  [[no_unique_address]] CheckedOnly<Told> told_;
   [[no_unique_address]] CheckedOnly<TraceEvent> life_;  // Of `records_`.
 
   std::unordered_set<uint64_t> taught_types_;

@@ -4,12 +4,11 @@
 
 namespace limpid::osc {
 
-Target::Target([[maybe_unused]] const mpi::Group& group, Address base, const Regions& regions)
-    : base_(base), regions_(regions) {
+template <class Announce>
+void Target::About(const Origin& origin, const Announce& announce) {
   if constexpr (kChecked) {
-    *checker_ = std::make_unique<WindowChecker>(
-        group.Process(group.rank()), !group.has_foreign_members(),
-        BytesAt(base, regions.all().empty() ? 0 : regions.all()[0].size));
+    const auto send_note = [&](ConstBytes note) { origin.channel.SendNote(note); };
+    announce(events::Origin{exposure_, origin.channel.peer, send_note});
   }
 }
 
@@ -27,7 +26,7 @@ void Target::OnRecords(int origin_rank, const Channel& channel, btl::Reader& rea
         origin.types.clear();
         break;
       case wire::Record::kFlush:
-        channel.Send(wire::kReply);
+        channel.Send(btl::tags::kReply);
         break;
       case wire::Record::kLock:
         OnLock(origin, reader.Read<LockType>());
@@ -39,9 +38,13 @@ void Target::OnRecords(int origin_rank, const Channel& channel, btl::Reader& rea
       case wire::Record::kUnlock:
         OnUnlock(origin);
         break;
+      case wire::Record::kNote: {
+        const ConstBytes note = reader.Take(reader.Read<uint16_t>());
+        About(origin, [&](const auto& sender) { events::origin_note_arrived(sender, note); });
+        break;
+      }
       default:
-        if (!OnCheckerRecord(record, origin, reader))
-          Fail("an origin sent the unknown record ", static_cast<int>(record));
+        Fail("an origin sent the unknown record ", static_cast<int>(record));
     }
   }
 }
@@ -63,47 +66,37 @@ void Target::OnAccess(Origin& origin, btl::Reader& reader) {
       return;
     }
     // The reply confirms the access, so it must not leave before the memory has changed.
-    origin.channel.Send(wire::kReply, access.size, [&](Bytes to) {
+    origin.channel.Send(btl::tags::kReply, access.size, [&](Bytes to) {
       memory.Pack(access.offset, to);
       effect.Apply(memory, access.offset, access.size, operand);
     });
   };
   // Where it is cheap, a piece is refused if any of its operation is outside.
-  bool applied = memory.is_contiguous() ? regions_.Cover(memory, 0, memory.size())
-                                        : regions_.Cover(memory, access.offset, access.size);
+  bool applied = memory.is_contiguous()
+                     ? exposure_.regions.Cover(memory, 0, memory.size())
+                     : exposure_.regions.Cover(memory, access.offset, access.size);
   if (!applied) {
-    origin.channel.Send(wire::kRejected);
+    origin.channel.Send(btl::tags::kRejected);
   } else if constexpr (kChecked) {
-    applied = checker()->OnAccess(
-        origin.channel.peer, effect, annotation, memory, access.offset, access.size, operand, [&] {
-          if (effect.fetches != 0 && effect.kind != Effect::Kind::kGet &&
-              annotation.mode != Annotation::Mode::kActive) {
-            origin.channel.SendClock(mpi::check::Checker::Get().Release());
-          }
-          apply();
-        });
+    const auto ranges = [&](FunctionRef<void(Bytes)> visit) {
+      memory.ForEachRange(access.offset, access.size, visit);
+    };
+    About(origin, [&](const events::Origin& sender) {
+      events::Arrival arrival{sender, effect, annotation, ranges, operand};
+      events::access_arrived(arrival);
+      applied = !arrival.is_refused;
+      if (!applied) return;
+      apply();
+      events::access_applied(arrival);
+    });
   } else {
     apply();
   }
-  if (!applied && effect.fetches != 0) origin.channel.Send(wire::kReply);
-}
-
-bool Target::OnCheckerRecord([[maybe_unused]] wire::Record record,
-                             [[maybe_unused]] const Origin& origin,
-                             [[maybe_unused]] btl::Reader& reader) {
-  if constexpr (kChecked) {
-    if (record == wire::Record::kClock) {
-      checker()->OnClock(origin.channel.peer, reader);
-    } else {
-      checker()->OnCompletion(origin.channel.peer, record == wire::Record::kFetchesCompleted);
-    }
-    return record <= wire::Record::kFetchesCompleted;
-  }
-  return false;
+  if (!applied && effect.fetches != 0) origin.channel.Send(btl::tags::kReply);
 }
 
 Buffer Target::Locate(const Origin& origin, const wire::Access& access) const {
-  const Address address = base_ + access.displacement;
+  const Address address = exposure_.base + access.displacement;
   if (access.count < 0) Fail("an origin sent a negative count");
   if (access.type_id == 0) return {address, access.count, mpi::Datatype::Byte()};
   const auto type = origin.types.find(access.type_id);
@@ -133,8 +126,9 @@ void Target::OnLock(Origin& origin, LockType type) {
 
 void Target::OnUnlock(Origin& origin) {
   if (!origin.claim || !origin.holds_lock) Fail("an origin released a lock that it does not hold");
-  if constexpr (kChecked) checker()->OnUnlock(origin.channel.peer, origin.claim->type);
-  lock_.Release(origin.claim->type);
+  const LockType type = origin.claim->type;
+  About(origin, [&](const auto& holder) { events::lock_returned(holder, type); });
+  lock_.Release(type);
   origin.claim.reset();
   origin.holds_lock = false;
   GrantLocks();
@@ -144,9 +138,9 @@ void Target::GrantLocks() {
   waiting_.remove_if([this](Origin* origin) {
     if (!origin->claim || !lock_.TryAcquire(*origin->claim)) return false;
     origin->holds_lock = true;
-    if constexpr (kChecked)
-      origin->channel.SendClock(checker()->OnGrant(origin->channel.peer, origin->claim->type));
-    origin->channel.Send(wire::kGranted);
+    const LockType type = origin->claim->type;
+    About(*origin, [&](const auto& holder) { events::lock_granted(holder, type); });
+    origin->channel.Send(btl::tags::kGranted);
     return true;
   });
 }

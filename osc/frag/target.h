@@ -5,8 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "mpi/comm/group.h"
-#include "osc/check/window_checker.h"
+#include "osc/events.h"
 #include "osc/frag/channel.h"
 
 namespace limpid::osc {
@@ -15,13 +14,7 @@ namespace limpid::osc {
 // that it is sent: a malformed fragment throws a Failure, and never writes outside the window.
 class Target : Pinned {
  public:
-  // `regions` has the window's memory already, unless it is dynamic.
-  Target(const mpi::Group& group, Address base, const Regions& regions);
-
-  WindowChecker* checker() {
-    if constexpr (kChecked) return checker_->get();
-    return nullptr;
-  }
+  explicit Target(Exposure& exposure) : exposure_(exposure) {}
 
   void OnRecords(int origin_rank, const Channel& channel, btl::Reader& reader);
 
@@ -39,15 +32,16 @@ class Target : Pinned {
   void OnAccess(Origin& origin, btl::Reader& reader);
   Buffer Locate(const Origin& origin, const wire::Access& access) const;
   static void OnTypePart(Origin& origin, btl::Reader& reader);
-  bool OnCheckerRecord(wire::Record record, const Origin& origin, btl::Reader& reader);
+  // Calls `announce` with the origin as events have it.
+  template <class Announce>
+  void About(const Origin& origin, const Announce& announce);
   void OnLock(Origin& origin, LockType type);
   void OnUnlock(Origin& origin);
   void GrantLocks();
 
-  const Address base_;
-  const Regions& regions_;
+  Exposure& exposure_;
   std::unordered_map<int, Origin> origins_;
-  [[no_unique_address]] CheckedOnly<std::unique_ptr<WindowChecker>> checker_;
+
   TargetLock lock_;
   std::list<Origin*> waiting_;
 };

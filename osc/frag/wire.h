@@ -10,13 +10,6 @@
 // each fetching access and each kFlush with one kReply, so replies need no ids.
 namespace limpid::osc::wire {
 
-inline constexpr btl::Tag kRecords = btl::kUrgent | 1;
-inline constexpr btl::Tag kReply = 8;     // Then the old contents; nothing after a kRejected.
-inline constexpr btl::Tag kRejected = 9;  // An access was outside the window.
-inline constexpr btl::Tag kGranted = 10;
-inline constexpr btl::Tag kTargetClock =
-    11;  // Debug build: what happened before the next reply or grant.
-
 // For traces: the window's first process, and a count of the windows that it has led.
 struct WindowName {
   int32_t leader;
@@ -38,10 +31,8 @@ enum class Record : uint8_t {
   kInsist,
   kUnlock,
 
-  // The debug build's, in which an Annotation also follows each Access.
-  kClock,  // Then the origin's VectorClock.
-  kCompleted,
-  kFetchesCompleted,
+  kNote,  // Then a uint16_t size, and a note. Debug build, in which an Annotation follows each
+          // Access.
 };
 
 // A piece of an operation, complete in itself.

@@ -1,9 +1,10 @@
 """The benchmarks run, and check their data. No time is judged."""
 
+import json
 import math
 from xml.etree import ElementTree
 
-from tests.benchmarks import plot
+from tests.benchmarks import checking, plot
 from tests.benchmarks.jobs import JOBS
 from tests.benchmarks.samples import Sample, medians
 from tests.harness import SCRATCH, JobCase, compile_program, mpiexec
@@ -29,6 +30,15 @@ class Benchmarks(JobCase):
         stencil = compile_program("tests/benchmarks/stencil.c")
         self.prints(mpiexec("--check", "-n", 3, stencil, 8, 20), "")
 
+    def test_the_layered_program_is_as_deep_as_it_says(self):
+        failing, report = SCRATCH / "failing.c", SCRATCH / "report.json"
+        failing.write_text(checking.LAYERED.read_text().replace("in != out", "in == out"))
+        program = compile_program(failing, "-O2")
+        for depth in (1, 20):
+            mpiexec("--check", "--report", report, "-n", 1, program, depth, 1)
+            (step,) = json.loads(report.read_text())["findings"][0]["steps"]
+            self.assertEqual(len(step["frames"]), depth + 1)  # Exchange is inlined.
+
     def test_runs_are_compared_at_the_commonest_distance(self):
         near, far, moved = (0.1, 0.12), (0.5, 0.5), (0.1, 0.5)
         ours = [Sample(1, near), Sample(4, far), Sample(5, moved)]
@@ -37,5 +47,5 @@ class Benchmarks(JobCase):
         self.assertEqual(medians([[Sample(1), Sample(2), Sample(9)]]), [2])
 
     def test_the_plot_keeps_titles_as_text(self):
-        picture = ElementTree.fromstring(plot.draw([("a < b", 0.25, 1)]))
+        picture = ElementTree.fromstring(plot.draw([("a < b", 0.25)]))
         self.assertEqual([part.text for part in picture if part.text][1:], ["a < b", "0.25"])

@@ -14,8 +14,8 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import geometric_mean
 
-from tests.benchmarks import libraries, plot
-from tests.benchmarks.jobs import JOBS, PAIR, PAIR_MEAN_TARGET, STENCIL, Job, Row, Tool
+from tests.benchmarks import checking, libraries, plot
+from tests.benchmarks.jobs import JOBS, PAIR, STENCIL, Job, Row, Tool
 from tests.benchmarks.libraries import Library
 from tests.benchmarks.samples import Sample, comparable, medians
 
@@ -98,7 +98,7 @@ def figure(microseconds: float) -> str:
 
 
 def parse_options() -> argparse.Namespace:
-    names = [job.name for job in (*JOBS, STENCIL)] + ["floors"]
+    names = [job.name for job in (*JOBS, STENCIL)] + ["checking", "floors"]
     parser = argparse.ArgumentParser(prog="tools/compare.sh", description=__doc__)
     parser.add_argument("--limpid", type=Path, required=True, help="an installed tree")
     parser.add_argument("--open-mpi-5", type=Path, help="its prefix; version 4 is the system's")
@@ -117,15 +117,14 @@ def main() -> int:
     contenders += [libraries.mpich(4, system, ".mpich")]
     contenders += [libraries.mpich(5, options.mpich_5)] if options.mpich_5 else []
     times: Times = defaultdict(lambda: defaultdict(list))
-    ratios: list[tuple[str, float, float]] = []
+    ratios: list[tuple[str, float]] = []
 
-    def report(title: str, cells: list[str], value: float, target: float) -> None:
-        ratios.append((title, value, target))
-        verdict = f"{target:.2f}" if value <= target else f"{target:.2f}, missed"
-        print("|", " | ".join([title, *cells, f"**{value:.2f}**", verdict]), "|", flush=True)
+    def report(title: str, cells: list[str], value: float) -> None:
+        ratios.append((title, value))
+        print("|", " | ".join([title, *cells, f"**{value:.2f}**"]), "|", flush=True)
 
-    print("| Microseconds |", " | ".join(one.name for one in contenders), "| Ratio | Target |")
-    print("| --- " * (len(contenders) + 3) + "|")
+    print("| Microseconds |", " | ".join(one.name for one in contenders), "| Ratio |")
+    print("| --- " * (len(contenders) + 2) + "|")
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         for library in contenders:
@@ -135,16 +134,21 @@ def main() -> int:
             measure(job, contenders, rounds, work, times)
             for row in job.rows:
                 cells = [figure(each) for each in typical(times, contenders, row)]
-                report(row.title, cells, ratio(times, contenders, row), row.target)
+                report(row.title, cells, ratio(times, contenders, row))
+
             if job == PAIR:
                 mean = geometric_mean(ratio(times, contenders, row) for row in job.rows)
-                report("geometric mean of these", [""] * len(contenders), mean, PAIR_MEAN_TARGET)
+                report("geometric mean of these", [""] * len(contenders), mean)
         if STENCIL.name in options.jobs:
             pair = [replace(ours, launcher=[*ours.launcher, "--check"]), ours]
             measure(STENCIL, pair, options.rounds, work, times)
             row = STENCIL.rows[0]
             slowdown = ratio(times, pair, row)
-            print(f"\n{row.title} takes {slowdown:.2f} times as long (target {row.target})")
+            print(f"\n{row.title} takes {slowdown:.2f} times as long ")
+        if "checking" in options.jobs:
+            print("\n| What | Time |\n| --- | --- |")
+            for title, text in checking.measure(ours, work, options.rounds):
+                print(f"| {title} | {text} |")
         if "floors" in options.jobs:
             floors = ["gcc", "-O2", "tests/benchmarks/floors.c", "-o", str(work / "floors")]
             subprocess.run(floors, check=True)
@@ -152,7 +156,7 @@ def main() -> int:
             subprocess.run([work / "floors"], check=True)
     if options.plot:
         options.plot.write_text(plot.draw(ratios))
-    return 0 if all(math.isfinite(value) for _, value, _ in ratios) else 1
+    return 0 if all(math.isfinite(value) for _, value in ratios) else 1
 
 
 if __name__ == "__main__":

@@ -2,9 +2,11 @@ load("//tests:job_test.bzl", "job_test")
 
 DATA = glob(["**/*.c"]) + [
     "case.h",
+    "case_parts.h",
     "cases.py",
     "//docs:findings.md",
     "//examples:task_counter.c",
+    "//tests:scenarios.h",
 ]
 
 [job_test(

@@ -7,7 +7,7 @@
                        "// [mark]", and {stack} for the frames in between
 // finding: KIND RANKS MARK...
                        the one finding, with its ranks ("0,1") and the lines of its steps
-// severity: warning   if it is no error
+// severity: warning   if it is no error; "warning error" if timing decides how certain it is
 // says: TEXT          must be in the report
 // needs: shadow       if --check alone cannot find it
 """

@@ -28,9 +28,9 @@ class FindingCase(unittest.TestCase):
         self.assertEqual((job.returncode, findings), (0, []), job.stderr)
         job, findings = checked(mode, case, "bug", **options)
         kind, ranks, *marks = case.flags("finding")
-        (severity,) = case.flags("severity") or ["error"]
-        found = [(finding["kind"], finding["severity"]) for finding in findings]
-        self.assertEqual(found, [(kind, severity)], job.stderr)
+        self.assertEqual([finding["kind"] for finding in findings], [kind], job.stderr)
+        severity = findings[0]["severity"]
+        self.assertIn(severity, case.flags("severity") or ["error"], job.stderr)
         self.assertEqual(findings[0]["ranks"], json.loads(f"[{ranks}]"), job.stderr)
         self.assertLessEqual(set(map(case.line, marks)), places(findings[0]), job.stderr)
         self.assertEqual(job.returncode != 0, severity == "error", job.stderr)
@@ -48,11 +48,13 @@ class Findings(FindingCase):
     def test_each_kind_has_a_case_and_a_place_in_the_manual(self):
         sources = [path.read_text() for path in Path("tests/checker/bugs").glob("*.c")]
         tested = {re.search(r"// finding: (\S+)", source)[1] for source in sources}
+        # No program alone causes these. See tests/verdict and tests/fragments.
+        tested |= {"timeout", "unchecked-rank", "fragment-leak"}
         manual = Path("docs/findings.md").read_text()
         self.assertEqual(set(re.findall(r"^\| `([a-z-]+)` \|", manual, re.MULTILINE)), tested)
         ignore = SCRATCH / "all.ignore"
         ignore.write_text("".join(f"{kind} *\n" for kind in tested))
-        self.assertEqual(mpiexec("--check", "--ignore", ignore, "true").stderr, "")
+        self.assertEqual(mpiexec("--check", "--ignore", ignore, "true").returncode, 0)
 
 
 class MemcheckFindings(FindingCase):

@@ -77,7 +77,7 @@ class Text(unittest.TestCase):
         self.assertIn("compile with -g", mpiexec("--check", stripped, "bug", 1).stderr)
         self.assertNotIn("compile with -g", mpiexec("--check", LOAD, "bug", 1).stderr)
         for flags, message in [
-            (["--check", "--report", "r.txt"], "ends in .json, .sarif or .html"),
+            (["--check", "--report", "r.txt"], "ends in .json, .sarif, .html or .xml"),
             (["--check", "--report", "missing/r.json"], "cannot write the report"),
             (["--report", SCRATCH / "r.json"], "need --memcheck"),
         ]:
@@ -114,6 +114,7 @@ class Files(unittest.TestCase):
         source.write_bytes(source.read_bytes().replace(b"[receive]", markup.encode() + b" \xff"))
         reports = [SCRATCH / f"report.{form}" for form in ("json", "sarif", "html")]
         flags = [word for report in reports for word in ("--report", report)]
+        flags += ["--source-root", SCRATCH]
         mpiexec("--check", *flags, "-n", 3, compile_program(source, "-I."), "bug")
 
         report = json.loads(reports[0].read_text())
@@ -125,7 +126,7 @@ class Files(unittest.TestCase):
 
         (result,) = json.loads(reports[1].read_text())["runs"][0]["results"]
         place = result["locations"][0]["physicalLocation"]
-        self.assertEqual(unquote(place["artifactLocation"]["uri"]), f"file://{source}")
+        self.assertEqual(unquote(place["artifactLocation"]["uri"]), source.name)
         self.assertEqual(
             (result["ruleId"], place["region"]["startLine"]), ("deadlock", frame["line"])
         )
@@ -133,7 +134,7 @@ class Files(unittest.TestCase):
         page = Page(reports[2])
         self.assertIn(markup, page.text)
         self.assertIn(source.name, page.text)
-        self.assertNotIn(("script", None), page.tags)
+        self.assertEqual(page.tags.count(("script", None)), 1)  # The page's own.
         self.assertEqual(page.tags.count(("path", "edge")), 2)
 
 

@@ -5,7 +5,7 @@ import unittest
 from pathlib import Path
 
 from tests.checker.cases import Case, cases_in
-from tests.harness import VALGRIND, compile_program, line_of, mpiexec
+from tests.harness import VALGRIND, compile_program, complaints, line_of, mpiexec
 
 TASK_COUNTER = "examples/task_counter.c"
 
@@ -39,7 +39,7 @@ class Correct(Silent):
                 self.assert_silent(under_valgrind(case))
                 checked = mpiexec("--check", *case.launcher_flags(), case.program)
                 if case.name != "unfreed_handles":
-                    self.assert_silent(checked)
+                    self.assertEqual((checked.returncode, complaints(checked)), (0, ""))
 
 
 class Bugs(Silent):

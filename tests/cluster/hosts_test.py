@@ -5,7 +5,17 @@ import shutil
 from pathlib import Path
 
 from tests.checker.cases import Case
-from tests.harness import PREFIX, SCRATCH, VALGRIND, JobCase, compile_program, mpiexec, run, running
+from tests.harness import (
+    PREFIX,
+    SCRATCH,
+    VALGRIND,
+    JobCase,
+    compile_program,
+    complaints,
+    mpiexec,
+    run,
+    running,
+)
 
 SCENARIO = compile_program("tests/tools/programs/scenario.c")
 LIVES = compile_program("tests/tools/programs/lives.c")
@@ -40,7 +50,7 @@ class AcrossHosts(JobCase):
         for flags in ([], ["--check", "--map-by", "node"], ["-x", "THREADS=1"]):
             with self.subTest(flags):
                 job = mpiexec(*flags, *HOSTS, SUITE, timeout=600)
-                self.assertEqual((job.returncode, job.stderr), (0, ""), job.stderr)
+                self.assertEqual((job.returncode, complaints(job)), (0, ""), job.stderr)
                 self.assertRegex(job.stdout, r"passed: 2\d\d")
 
     def test_the_task_counter_is_clean_under_valgrind(self):

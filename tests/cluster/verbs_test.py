@@ -5,7 +5,7 @@ import shlex
 import subprocess
 from types import SimpleNamespace
 
-from tests.harness import PREFIX, SCRATCH, VALGRIND, JobCase, compile_program
+from tests.harness import PREFIX, SCRATCH, VALGRIND, JobCase, compile_program, complaints
 
 SCENARIO = compile_program("tests/tools/programs/scenario.c")
 COUNTER = compile_program("examples/task_counter.c")
@@ -55,7 +55,7 @@ JOBS = run_in_guest()
 class Verbs(JobCase):
     def test_rma_and_point_to_point_pass_on_both_builds(self):
         for job in (JOBS["optimized"], JOBS["debug"]):
-            self.assertEqual((job.returncode, job.stderr), (0, ""), job.stderr)
+            self.assertEqual((job.returncode, complaints(job)), (0, ""), job.stderr)
             self.assertGreaterEqual(int(job.stdout.split("passed: ")[1]), 60)
 
     def test_the_adapter_does_the_work(self):

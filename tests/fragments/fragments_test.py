@@ -88,10 +88,12 @@ class Traces(JobCase):
             self.assertRegex(result.stderr, r"\Alimpid-trace: \S+trace.json: .*\n\Z")
 
     def test_the_optimized_library_has_none_of_this(self):
-        tools = re.compile("Recorder|Chaos|SerialScheduler|TraceEvent|LimpidAnswer")
+        tools = re.compile(
+            "Recorder|Chaos|SerialScheduler|limpid::check|Unwinder|TraceEvent|LimpidAnswer"
+        )
         for build, has_them in (("debug", True), ("optimized", False)):
             symbols = run("nm", "-C", PREFIX / f"lib/limpid/{build}/libmpi_abi.so.1").stdout
-            self.assertEqual(len(set(tools.findall(symbols))), 5 * has_them)
+            self.assertEqual(len(set(tools.findall(symbols))), 7 * has_them)
 
 
 class Logs(JobCase):

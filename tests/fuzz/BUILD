@@ -4,9 +4,7 @@ load("//bazel:defs.bzl", "COPTS")
 TARGETS = {
     "datatype_descriptions": ("_debug", ["//mpi/datatype:datatype_debug"]),
     "fragments": ("_debug", [
-        "//mpi/dynamic:dynamic_debug",
-        "//mpi/io:io_debug",
-        "//osc:osc_debug",
+        "//check:check_debug",
     ]),
     "handshake": ("_debug", ["//btl:btl_debug"]),
     "host_files": ("", ["//tools:launching"]),

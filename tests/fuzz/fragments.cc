@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "btl/debug/recorder.h"
+#include "check/rma/notes.h"
 #include "memchecker/address_sanitizer.h"
-#include "memchecker/reporting.h"
 #include "mpi/datatype/layout_description.h"
 #include "mpi/datatype/predefined.h"
 #include "mpi/dynamic/ports.h"
@@ -48,10 +48,7 @@ struct Library : Pinned {
     mpi::Runtime::instance = &runtime;
     [[maybe_unused]] static const bool has_types = (mpi::CreatePredefinedDatatypes(), true);
   }
-  ~Library() {
-    runtime.StopServices();
-    memchecker::StopReporting();
-  }
+  ~Library() { runtime.StopServices(); }
 
   mpi::Runtime runtime{{}};
 };
@@ -72,7 +69,7 @@ void Deliver(btl::Network& network, btl::Reader reader) {
     const auto tag = reader.Read<btl::Tag>();
     const ByteArray fragment(reader.Take(reader.Read<uint16_t>()));
     // A rank believes the addresses that it offers to itself.
-    if (tag == pml::wire::kOffer && fragment.size() >= sizeof(pml::wire::Offer))
+    if (tag == btl::tags::kOffer && fragment.size() >= sizeof(pml::wire::Offer))
       std::memset(fragment.data() + offsetof(pml::wire::Offer, address), 0, sizeof(Address));
     TraceEvent life;
     btl::Recorder::Decode(life, tag, fragment.bytes());
@@ -82,6 +79,7 @@ void Deliver(btl::Network& network, btl::Reader reader) {
 
 std::vector<std::string> WindowExamples() {
   using namespace osc::wire;
+  using namespace btl::tags;
   using Kind = osc::Effect::Kind;
   const Header header{FirstId(), 0, {0, 1}};
   const osc::Annotation note{1, 0, 1, 4, osc::Annotation::Mode::kLocked, 0};
@@ -94,14 +92,18 @@ std::vector<std::string> WindowExamples() {
   layout.AppendBytes(0, 3, 8, 4);
   const std::string type = TextOf(Describe(layout));
   const std::string clock = Joined(uint32_t{1}, uint32_t{5});
+  const auto tell = [](check::rma::Note kind, const std::string& body = {}) {
+    return Joined(Record::kNote, static_cast<uint16_t>(1 + body.size()), kind, body);
+  };
   return {Fragment(kRecords, header, Record::kLock, osc::LockType::kExclusive, Record::kInsist,
-                   access({Kind::kPut}, 0), Record::kClock, clock, Record::kCompleted,
-                   Record::kFlush, Record::kUnlock),
+                   access({Kind::kPut}, 0), tell(check::rma::Note::kClock, clock),
+                   tell(check::rma::Note::kCompleted), Record::kFlush, Record::kUnlock),
           Fragment(kRecords, header, Record::kTypePart,
                    TypePart{7, 24, static_cast<uint32_t>(type.size()), 1}, type, access(sum, 7),
-                   Record::kFetchesCompleted, access({Kind::kPut}, 7), Record::kForgetTypes),
+                   tell(check::rma::Note::kFetchesCompleted), access({Kind::kPut}, 7),
+                   Record::kForgetTypes),
           Fragment(kRecords, header, access({Kind::kCompareAndSwap, {}, {}, 1}, 0)),
-          Fragment(kTargetClock, header, clock) + Fragment(kReply, header, "12345678") +
+          Fragment(kTargetNote, header, clock) + Fragment(kReply, header, "12345678") +
               Fragment(kGranted, header) + Fragment(kRejected, header)};
 }
 
@@ -109,7 +111,8 @@ std::vector<std::string> WindowExamples() {
 
 std::vector<std::string> Examples() {
   using namespace pml::wire;
-  const std::string label(mpi::check::Label().wire_size(), '\0');
+  using namespace btl::tags;
+  const std::string label(pml::Label().wire_size(), '\0');
   const pml::Envelope envelope{0, 0, 1};
   std::vector<std::string> examples = WindowExamples();
   examples.insert(
@@ -121,13 +124,15 @@ std::vector<std::string> Examples() {
        Fragment(kClearToSend, ClearToSend{FirstId(), 1, 100, 1}, label),
        Fragment(kDone, Done{FirstId(), 0}, label)});
   // The checker's, a shared file pointer's and a port's.
-  for (const btl::Tag tag : {16, 17, 20, 21})
+  for (const btl::Tag tag : {kStack, kCollectiveCall, kRelayAnswer, kPointerAnswer, kPort})
     examples.push_back(Fragment(tag, std::string(160, 0)));
   return examples;
 }
 
 std::vector<std::string> Counterexamples() {
-  return {Fragment(btl::kUrgent | 20, std::string(24, 0))};  // For a file that is not open.
+  return {
+      Fragment(btl::tags::kPointerQuestion, std::string(24, 0)),  // For a file that is not open.
+      Fragment(btl::tags::kRelayedNote, std::string(24, 0))};
 }
 
 void Decode(std::string_view input) {
@@ -138,10 +143,12 @@ void Decode(std::string_view input) {
   std::array<GuardedMemory, 4> memory;
 
   const Address base = AddressOf(memory[0].bytes().data());
-  const osc::Regions regions({{base, kSize}});
+
   const mpi::Ref<mpi::Group> group = mpi::Group::OfJob(nullptr);
   osc::FragmentRouter router(runtime.network);
-  osc::FragmentEngine engine(router, *group, base, regions);
+  osc::Exposure exposure{*group, base, false, false, osc::Regions({{base, kSize}})};
+  osc::events::exposure_opened(exposure);
+  osc::FragmentEngine engine(router, exposure);
   engine.Meet({engine.Introduce()});
   osc::Access get{{osc::Effect::Kind::kGet, {}, {}, 1},   0, {0, 8, mpi::Datatype::Byte()}, 8, {},
                   mpi::Buffer(memory[1].bytes().first(8))};

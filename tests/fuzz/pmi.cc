@@ -7,6 +7,8 @@
 #include <array>
 
 #include "base/error.h"
+#include "diag/finding.h"
+#include "diag/stack_depot.h"
 #include "job/process_mapping.h"
 #include "job/spawn_request.h"
 #include "tests/fuzz/target.h"
@@ -72,25 +74,26 @@ std::string Framed(tools::Frame::Kind kind, const std::string& text) {
 
 std::vector<std::string> Examples() {
   const auto twice = [](const std::string& line) { return Cat(line, "\n", line, "\n"); };
-  const Site site{1, "MPI_Recv", {"app", 4096}};
+  const std::array<CodeAddress, 2> frames{{{"app", 4096}, {"app.py", 7, "solve"}}};
+  const Site site{1, StackDepot::Get().Intern("MPI_Recv", frames)};
   const WaitState wait{
-      site,        "for rank 1",      1, 2, {{0, 1}}, {{"w", true}}, {{"w", false}},
-      {{1, 3, 3}}, {"posted receive"}};
+      site.stack,  "for rank 1",       1, 2, {{0, 1}}, {{"w", true}}, {{"w", false}},
+      {{1, 3, 3}}, {"posted receive"}, {}};
   tools::Order order;
   order.job_size = 2;
   order.programs = {{{"app", "an argument"}, {"A=1"}, "/"}};
   order.ranks = {{0, 0}, {1, 0}};
-  return {
-      Cat("r", twice("cmd=init pmi_version=1"), "cmd=get_maxes\ncmd=get_my_kvsname\n",
-          "cmd=put key=a value=b\ncmd=get key=a\ncmd=get_appnum\ncmd=get_universe_size\n",
-          twice("cmd=barrier_in"), "cmd=finalize\ncmd=abort exitcode=3\ncmd=resume\n"),
-      Cat("rcmd=publish_name service=s port=p\ncmd=lookup_name service=s\n",
-          "cmd=unpublish_name service=s\n"),
-      Cat("r", twice(wait.Encode()), Finding{"kind", "a summary", {{"at", site}}, "cure"}.Encode(2),
-          "\n", SpawnRequest{{{2, "/", "a:2", {"/app"}, {"A=1"}}}}.Encode(), "\n"),
-      Cat("a", Framed(tools::Frame::Kind::kStart, order.Encode()),
-          Framed(tools::Frame::Kind::kEnd, tools::Ending().Encode())),
-      "m(vector,(0,2,4),(2,1,3))"};
+  return {Cat("r", twice("cmd=init pmi_version=1"), "cmd=get_maxes\ncmd=get_my_kvsname\n",
+              "cmd=put key=a value=b\ncmd=get key=a\ncmd=get_appnum\ncmd=get_universe_size\n",
+              twice("cmd=barrier_in"), "cmd=finalize\ncmd=abort exitcode=3\ncmd=resume\n"),
+          Cat("rcmd=publish_name service=s port=p\ncmd=lookup_name service=s\n",
+              "cmd=unpublish_name service=s\n"),
+          Cat("r", twice(wait.Encode()), "cmd=finding repeats=2",
+              Finding{Kind::kAbort, "a summary", {{"at", site}}, "a doubt"}.Encode(), "\n",
+              SpawnRequest{{{2, "/", "a:2", {"/app"}, {"A=1"}}}}.Encode(), "\n"),
+          Cat("a", Framed(tools::Frame::Kind::kStart, order.Encode()),
+              Framed(tools::Frame::Kind::kEnd, tools::Ending().Encode())),
+          "m(vector,(0,2,4),(2,1,3))"};
 }
 
 void Decode(std::string_view input) {

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from tests.harness import PREFIX, SCRATCH, JobCase, compile_program, mpiexec, run
 
-TOOLS = "limpid-info limpid-trace mpic++ mpicc mpicxx mpiexec mpif77 mpif90 mpifort mpirun".split()
+TOOLS = ["limpid-info", "limpid-report", "limpid-trace"]
+TOOLS += "mpic++ mpicc mpicxx mpiexec mpif77 mpif90 mpifort mpirun".split()
 PROJECT = shutil.copytree("tests/packaging/consumer", SCRATCH / "consumer")
 shutil.copy(PROJECT / "version.c", PROJECT / "version.cc")
 

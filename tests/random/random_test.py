@@ -3,7 +3,7 @@
 import json
 import re
 
-from tests.harness import SCRATCH, VALGRIND, JobCase, compile_program, mpiexec, run
+from tests.harness import SCRATCH, VALGRIND, JobCase, compile_program, complaints, mpiexec, run
 
 PROGRAMS = "tests/random/random_programs"
 SUITE = "tests/ranks/suite"
@@ -38,7 +38,7 @@ class RandomPrograms(JobCase):
 class Chaos(JobCase):
     def test_the_suite_passes(self):
         job = mpiexec("--check", "--chaos", 4, "-n", 3, SUITE, timeout=600)
-        self.assertEqual((job.returncode, job.stderr), (0, ""), job.stderr)
+        self.assertEqual((job.returncode, complaints(job)), (0, ""), job.stderr)
 
     def test_one_seed_replays_one_schedule(self):
         def schedule(seed):

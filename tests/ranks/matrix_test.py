@@ -3,7 +3,7 @@
 import re
 import unittest
 
-from tests.harness import VALGRIND, mpiexec
+from tests.harness import VALGRIND, complaints, mpiexec
 
 SUITE = "tests/ranks/suite"
 BUILDS = {"optimized": [], "debug": ["--check"]}
@@ -12,7 +12,7 @@ BUILDS = {"optimized": [], "debug": ["--check"]}
 class SuiteCase(unittest.TestCase):
     def passes(self, *arguments, at_least=100):
         job = mpiexec(*arguments, timeout=900)
-        self.assertEqual((job.returncode, job.stderr), (0, ""), job.stderr)
+        self.assertEqual((job.returncode, complaints(job)), (0, ""), job.stderr)
         self.assertGreaterEqual(int(re.search(r"passed: (\d+)", job.stdout)[1]), at_least)
 
 

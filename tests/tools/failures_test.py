@@ -49,7 +49,8 @@ class Failures(JobCase):
                 ("overflow", 139, "SIGSEGV", "[recurse]"),
             ]:
                 with self.subTest(build=build, fault=fault):
-                    self.once(
+                    # A checked job has a finding too, which has the stack.
+                    (self.fails if build else self.once)(
                         [*build, *TWO_HOSTS, SCENARIO, fault],
                         status,
                         f"rank 2 on host b was killed by {name}",

@@ -13,9 +13,11 @@ load("//bazel:defs.bzl", "COPTS")
 ) for layer, library in [
     ("base", "//base"),
     ("job", "//job"),
+    ("diag", "//diag:diag_debug"),
     ("btl", "//btl"),
-    ("mpi", "//mpi/datatype"),
+    ("mpi", "//mpi/pml"),
     ("osc", "//osc"),
+    ("check", "//check:check_debug"),
     ("tools", "//tools:launching"),
 ] for source in glob(
     [layer + "/*.cc"],

@@ -2,13 +2,14 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/ptrace.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <deque>
+#include <cstring>
 
 #include "base/build.h"
 #include "base/clock.h"
@@ -16,6 +17,7 @@
 #include "diag/crash.h"
 #include "diag/trace_event.h"
 #include "job/ip_address.h"
+#include "tools/agent/stack_probe.h"
 
 namespace limpid::tools {
 namespace {
@@ -25,6 +27,24 @@ using Kind = Frame::Kind;
 constexpr int64_t kGraceBeforeKill = 3 * kSecond;
 constexpr int64_t kKillInterval = 200 * kMillisecond;
 constexpr size_t kLargestBacklog = 1 << 20;  // Past it, ranks wait to write.
+
+constexpr int kReadsOfLargestPipe = 17;  // A writer that lives on must not hold us there.
+
+// What memchecker/preload/start_valgrind.cc sends. It is not open if none has come.
+Descriptor ReceivePipe(Descriptor& socket, bool& is_named) {
+  char flag = 0;
+  iovec text{&flag, 1};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+  msghdr message{nullptr, 0, &text, 1, control.data(), control.size(), 0};
+  const ssize_t length = recvmsg(socket.get(), &message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+  if (length == 0) socket.Close();
+  if (length <= 0 || CMSG_FIRSTHDR(&message) == nullptr) return {};
+  int pipe = -1;
+  std::memcpy(&pipe, CMSG_DATA(CMSG_FIRSTHDR(&message)), sizeof pipe);
+  fcntl(pipe, F_SETFL, O_NONBLOCK);
+  is_named = flag != 0;
+  return Descriptor(pipe);
+}
 
 Descriptor CallBack(std::string_view addresses) {
   std::vector<IpAddress> theirs;
@@ -85,14 +105,18 @@ void Agent::HandleEvents() {
                               {pending_input_ ? input_.get() : -1, POLLOUT, 0}};
   const size_t first_stream = watched.size();
   std::vector<std::tuple<int, Descriptor*, Kind>> streams;
+  const auto watch = [&](int number, Descriptor& stream, Kind kind) {
+    if (!stream.is_open() || link_.backlog() > kLargestBacklog) return;
+    watched.push_back({stream.get(), POLLIN, 0});
+    streams.emplace_back(number, &stream, kind);
+  };
   for (auto& [number, rank] : ranks_) {
     for (const auto& [stream, kind] : {std::pair(&rank.output, Kind::kOutput),
                                        {&rank.errors, Kind::kErrors},
-                                       {&rank.pmi, Kind::kPmi}}) {
-      if (!stream->is_open() || link_.backlog() > kLargestBacklog) continue;
-      watched.push_back({stream->get(), POLLIN, 0});
-      streams.emplace_back(number, stream, kind);
-    }
+                                       {&rank.pmi, Kind::kPmi},
+                                       {&rank.valgrind, Kind::kXml}})
+      watch(number, *stream, kind);
+    for (auto& [name, pipe] : rank.xml) watch(number, pipe, Kind::kXml);
   }
   int64_t timeout = patience_ == 0 ? -1 : Silence::kTickMilliseconds;
   if (ending_ && has_children_)
@@ -102,7 +126,12 @@ void Agent::HandleEvents() {
 
   for (size_t i = 0; i < streams.size(); ++i) {
     const auto [number, stream, kind] = streams[i];
-    if (watched[first_stream + i].revents != 0) Forward(number, *stream, kind);
+    if (watched[first_stream + i].revents == 0) continue;
+    if (kind == Kind::kXml) {
+      ForwardXml(ranks_.at(number), 1);
+    } else {
+      Forward(number, *stream, kind);
+    }
   }
   if (watched[0].revents != 0) ReadFromLauncher();
   if (pending_input_) WriteInput(*pending_input_);
@@ -145,6 +174,7 @@ void Agent::Obey(const Frame& frame) {
   if (frame.kind == Kind::kStart && !ending_) Start(Order::Decode(frame.text));
   if (frame.kind == Kind::kEnd) End(Ending::Decode(frame.text));
   if (frame.kind == Kind::kPing) link_.Send(Kind::kPong, frame.number, Cat(Now()));
+  if (frame.kind == Kind::kSurvey) Survey();
   if (frame.kind == Kind::kInput) pending_input_ = frame.text;
   if (frame.kind == Kind::kPmi) {
     // A rank waits for its answer, so there is room. If it is gone, its exit tells the story.
@@ -166,11 +196,12 @@ void Agent::Start(const Order& order) {
     link_.Send(Kind::kFailure, status, Cat("rank ", number, " cannot start: ", cause));
   };
   try {
-    std::map<int, Command> commands;
+    std::map<std::pair<int, bool>, Command> commands;  // By program, and whether under Valgrind.
     for (const Order::Rank& rank : order.ranks) {
       number = order.first_number + rank.rank;
-      const auto [entry, is_new] =
-          commands.try_emplace(rank.program, order, order.programs.at(rank.program));
+      const bool under_valgrind = order.PutsUnderValgrind(number);
+      const auto [entry, is_new] = commands.try_emplace(
+          {rank.program, under_valgrind}, order, order.programs.at(rank.program), under_valgrind);
       if (is_new && !entry->second.warning.empty())
         link_.Send(Kind::kNote, number, entry->second.warning);
     }
@@ -185,9 +216,10 @@ void Agent::Start(const Order& order) {
                    Cat("rank ", number, " on host ", order.host, " is bound to ",
                        binder.Describe(started_)));
       Descriptor input;
-      ranks_.emplace(number, spawner_.Spawn(commands.at(rank.program),
-                                            {rank.rank, number, InputFor(order, rank.rank, input),
-                                             shared_memory, binder, started_++}));
+      ranks_.emplace(number,
+                     spawner_.Spawn(commands.at({rank.program, order.PutsUnderValgrind(number)}),
+                                    {rank.rank, number, InputFor(order, rank.rank, input),
+                                     shared_memory, binder, started_++}));
       has_children_ = true;
     }
   } catch (const CannotRun& refusal) {
@@ -217,21 +249,43 @@ void Agent::WriteInput(std::string& text) {
 }
 
 // Returns whether there may be more.
-bool Agent::Forward(int number, Descriptor& stream, Kind kind) {
+bool Agent::Forward(int number, Descriptor& stream, Kind kind, std::string_view prefix) {
   if (!stream.is_open()) return false;
-  std::array<char, 64 << 10> block;
+  static std::array<char, 64 << 10> block;  // The stack may be small.
   const ssize_t length = kind == Kind::kPmi
                              ? recv(stream.get(), block.data(), block.size(), MSG_DONTWAIT)
                              : read(stream.get(), block.data(), block.size());
   if (length < 0 && (errno == EAGAIN || errno == EINTR)) return false;
   if (length <= 0) stream.Close();
-  if (link_.is_open())
-    link_.Send(kind, number, {block.data(), static_cast<size_t>(std::max<ssize_t>(length, 0))});
+  const std::string_view text(block.data(), std::max<ssize_t>(length, 0));
+  if (link_.is_open()) link_.Send(kind, number, prefix.empty() ? text : Cat(prefix, text));
   return length > 0;
 }
 
+void Agent::ForwardXml(RankProcess& rank, int most_reads) {
+  while (true) {
+    bool is_named = false;
+    Descriptor pipe = ReceivePipe(rank.valgrind, is_named);
+    if (!pipe.is_open()) break;
+    rank.xml[Cat(std::string(is_named ? 1 : 0, kNamedProcess), ++rank.xml_count)] = std::move(pipe);
+  }
+  for (auto& [name, pipe] : rank.xml) {
+    for (int i = 0; i < most_reads && Forward(rank.number, pipe, Kind::kXml, name + " "); ++i) {
+    }
+  }
+}
+
+void Agent::Survey() {
+  for (const auto& [number, rank] : ranks_) {
+    if (rank.pid == 0) continue;
+    if (const std::optional<std::string> stack = ProbeStack(rank.pid))
+      link_.Send(Kind::kStack, number, *stack);
+  }
+}
+
 void Agent::Drain(RankProcess& rank) {
-  constexpr int kReadsOfLargestPipe = 17;  // A writer that lives on must not hold us here.
+  ForwardXml(rank, kReadsOfLargestPipe);
+  if (rank.xml_count != 0) link_.Send(Kind::kXml, rank.number);
   for (const auto& [stream, kind] : {std::pair(&rank.output, Kind::kOutput),
                                      {&rank.errors, Kind::kErrors},
                                      {&rank.pmi, Kind::kPmi}}) {
@@ -256,15 +310,17 @@ void Agent::Reap() {
   int wait_status = 0;
   pid_t pid = 0;
   while ((pid = waitpid(-1, &wait_status, WNOHANG)) > 0) {
+    if (WIFSTOPPED(wait_status)) {  // Too late for ProbeStack.
+      ptrace(PTRACE_DETACH, pid, nullptr, wait_status >> 16 == 0 ? WSTOPSIG(wait_status) : 0);
+      continue;
+    }
     const auto found =
         std::ranges::find(ranks_, pid, [](const auto& entry) { return entry.second.pid; });
     if (found == ranks_.end()) continue;
     RankProcess& rank = found->second;
     rank.pid = 0;
     Drain(rank);
-    lseek(rank.xml.get(), 0, SEEK_SET);
-    while (Forward(rank.number, rank.xml, Kind::kXml)) {
-    }
+
     if (rank.trace.is_open()) ForwardTrace(rank);
     link_.Send(Kind::kExit, rank.number, Cat(wait_status));
     if (!rank.output.is_open() && !rank.errors.is_open()) ranks_.erase(found);

@@ -27,7 +27,9 @@ class Agent {
   void Start(const Order& order);
   int InputFor(const Order& order, int rank, Descriptor& owner);
   void WriteInput(std::string& text);
-  bool Forward(int number, Descriptor& stream, Frame::Kind kind);
+  bool Forward(int number, Descriptor& stream, Frame::Kind kind, std::string_view prefix = {});
+  void ForwardXml(RankProcess& rank, int most_reads);
+  void Survey();
   void Drain(RankProcess& rank);
   void ForwardTrace(RankProcess& rank);
   void Reap();

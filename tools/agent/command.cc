@@ -1,15 +1,13 @@
 #include "tools/agent/command.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
-#include <array>
 #include <cstring>
 
-#include "base/descriptor.h"
 #include "base/error.h"
 #include "job/launch_protocol.h"
 #include "tools/agent/libraries.h"
+#include "tools/agent/valgrind_setup.h"
 
 namespace limpid::tools {
 namespace {
@@ -24,43 +22,9 @@ std::string Executable(const std::string& name, const Environment& environment) 
       127};
 }
 
-// Whether the program only starts the real one.
-bool IsWrapper(const std::string& executable) {
-  const std::string_view name = std::string_view(executable).substr(executable.rfind('/') + 1);
-  std::array<char, 2> start{};
-  const Descriptor file(open(executable.c_str(), O_RDONLY | O_CLOEXEC));
-  return name == "sh" || name == "bash" || name == "env" ||
-         (read(file.get(), start.data(), start.size()) == 2 && start == std::array{'#', '!'});
-}
-
-void PutUnderValgrind(std::span<const std::string> options, Command& entry) {
-  const std::string valgrind = entry.environment.FindProgram("valgrind");
-  if (valgrind.empty()) {
-    throw CannotRun{
-        "--memcheck needs Valgrind, which is not on PATH; install it (apt install valgrind), or "
-        "use --check",
-        127};
-  }
-  std::vector<std::string> command{valgrind,
-                                   "-q",
-                                   "--xml=yes",
-                                   "--child-silent-after-fork=yes",
-                                   "--track-origins=yes",
-                                   "--error-limit=no",
-                                   "--leak-check=full",
-                                   "--show-leak-kinds=definite"};
-  if (IsWrapper(entry.executable)) command.emplace_back("--trace-children=yes");
-  command.insert(command.end(), options.begin(), options.end());
-  command.push_back(entry.executable);
-  command.insert(command.end(), entry.words.begin() + 1, entry.words.end());
-  entry.executable = valgrind;
-  entry.words = std::move(command);
-  entry.writes_xml = true;
-}
-
 }  // namespace
 
-Command::Command(const Order& order, const Order::Program& program)
+Command::Command(const Order& order, const Order::Program& program, bool under_valgrind)
     : directory(program.directory), words(program.command) {
   if (!directory.empty() && chdir(directory.c_str()) != 0)
     throw CannotRun{Cat("cannot enter the directory '", directory, "' (", std::strerror(errno),
@@ -78,7 +42,7 @@ Command::Command(const Order& order, const Order::Program& program)
   if (order.uses_valgrind)
     environment.Prepend("VALGRIND_OPTS", "--fair-sched=try --num-callers=40", " ");
   executable = Executable(words[0], environment);
-  if (order.adds_valgrind) PutUnderValgrind(order.valgrind_options, *this);
+  if (under_valgrind) PutUnderValgrind(order.valgrind_options, *this);
 }
 
 }  // namespace limpid::tools

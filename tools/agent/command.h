@@ -11,7 +11,7 @@ namespace limpid::tools {
 // A program of an Order as it is run on this host: found, given its library, and put under
 // Valgrind. Making one changes the working directory to the program's.
 struct Command {
-  Command(const Order& order, const Order::Program& program);
+  Command(const Order& order, const Order::Program& program, bool under_valgrind);
 
   std::string directory;
   std::string executable;
@@ -19,7 +19,7 @@ struct Command {
   Environment environment;
   std::string warning;  // For the user, if it is not empty.
   bool records_fragments;
-  bool writes_xml = false;  // Then `words` starts with Valgrind.
+  bool starts_valgrind = false;  // By the library that it preloads.
 };
 
 // A program that cannot be run. `status` is what a shell would exit with.

@@ -38,7 +38,7 @@ void Link::Flush() {
 
 bool Link::Receive() {
   received_.erase(0, std::exchange(taken_, 0));
-  std::array<char, 256 << 10> block;
+  static std::array<char, 256 << 10> block;  // The stack may be smaller.
   const ssize_t length = read(input_.get(), block.data(), block.size());
   if (length > 0) received_.append(block.data(), length);
   return length > 0 || (length < 0 && (errno == EAGAIN || errno == EINTR));

@@ -21,12 +21,15 @@ struct Frame {
     kEnd = 'Z',      // An Ending.
     kPing = 'P',     // `number` is the launcher's time.
     kSuspend = 'U',  // The launcher will be silent for a while.
+    kSurvey = 'V',   // Asks for the stacks of all ranks.
     // Both ways.
     kPmi = 'M',
     // To the launcher.
     kOutput = 'O',
     kErrors = 'E',
-    kXml = 'X',      // Part of Valgrind's report.
+    kXml = 'X',      // A process's name, a space, and part of Valgrind's report on it. An empty one
+                     // follows a rank's last.
+    kStack = 'B',    // A rank's, as the fields of a kStackCommand.
     kTrace = 'R',    // Some of its TraceEvents.
     kDropped = 'L',  // Follows the last of those: how many came before the first.
     kExit = 'Q',     // Its wait status. All of its output has come before.
@@ -72,6 +75,9 @@ class Link {
   size_t taken_ = 0;
   std::string unsent_;
 };
+
+// Starts the name of a process in a kXml, if it runs the program that the command line names.
+inline constexpr char kNamedProcess = 'n';
 
 // An agent's first line is this word and its version, in every version.
 inline constexpr std::string_view kGreeting = "limpid-agent";

@@ -1,16 +1,12 @@
 #include "tools/agent/order.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "job/fields.h"
 
 namespace limpid::tools {
-namespace {
-
 using namespace fields;
-
-int Number(const std::string& part) { return static_cast<int>(ParseInteger(part).value_or(0)); }
-
-}  // namespace
 
 std::string Order::Encode() const {
   std::string line = "cmd=start";
@@ -20,6 +16,7 @@ std::string Order::Encode() const {
   Add(line, "binding",
       {binding.spread_over, binding.bind_to, Cat(binding.width), Cat(binding.reports)});
   Add(line, "valgrind", valgrind_options);
+  for (const int number : memcheck_ranks) Add(line, "memcheck", {Cat(number)});
   for (const Program& program : programs) {
     Add(line, "command", program.command);
     Add(line, "variables", program.variables);
@@ -34,18 +31,20 @@ Order Order::Decode(std::string_view text) {
   const Parts job = One(message, "job", 9);
   const Parts binding = One(message, "binding", 4);
   Order order{job[0],
-              Number(job[1]),
-              Number(job[2]),
+              SmallNumber(job[1]),
+              SmallNumber(job[2]),
               {},
               {},
-              {binding[0], binding[1], Number(binding[2]), Number(binding[3]) != 0},
-              Number(job[3]) != 0,
-              Number(job[4]) != 0,
-              Number(job[5]) != 0,
+              {binding[0], binding[1], SmallNumber(binding[2]), SmallNumber(binding[3]) != 0},
+              SmallNumber(job[3]) != 0,
+              SmallNumber(job[4]) != 0,
+              SmallNumber(job[5]) != 0,
               One(message, "valgrind", 0),
-              Number(job[6]) != 0,
-              Number(job[7]),
+              SmallNumber(job[6]) != 0,
+              SmallNumber(job[7]),
               job[8]};
+  for (const Parts& parts : All(message, "memcheck", 1))
+    order.memcheck_ranks.push_back(SmallNumber(parts[0]));
   const std::vector<Parts> variables = All(message, "variables", 0);
   const std::vector<Parts> directories = All(message, "directory", 1);
   const std::vector<Parts> commands = All(message, "command", 1);
@@ -56,13 +55,18 @@ Order Order::Decode(std::string_view text) {
     order.programs.push_back({command, variables[index], directories[index][0]});
   }
   for (const Parts& parts : All(message, "rank", 2)) {
-    const Order::Rank rank{Number(parts[0]), Number(parts[1])};
+    const Order::Rank rank{SmallNumber(parts[0]), SmallNumber(parts[1])};
     if (rank.rank < 0 || rank.rank >= order.job_size || rank.program < 0 ||
         rank.program >= std::ssize(commands))
       Fail("an order to start ranks names one that the job does not have");
     order.ranks.push_back(rank);
   }
   return order;
+}
+
+bool Order::PutsUnderValgrind(int number) const {
+  return adds_valgrind &&
+         (memcheck_ranks.empty() || std::ranges::binary_search(memcheck_ranks, number));
 }
 
 std::string Ending::Encode() const {
@@ -73,7 +77,7 @@ std::string Ending::Encode() const {
 
 Ending Ending::Decode(std::string_view text) {
   const Parts how = One(PmiMessage(std::string(text)), "how", 3);
-  return {ParseInteger(how[0]).value_or(0), Number(how[1]) != 0, Number(how[2])};
+  return {ParseInteger(how[0]).value_or(0), SmallNumber(how[1]) != 0, SmallNumber(how[2])};
 }
 
 }  // namespace limpid::tools

@@ -30,6 +30,9 @@ struct Order {
   static Order Decode(std::string_view text);
   std::string Encode() const;
 
+  // `number` is a rank's in reports.
+  bool PutsUnderValgrind(int number) const;
+
   std::string host;
   int job_size = 0;
   int first_number = 0;
@@ -43,6 +46,7 @@ struct Order {
   bool takes_input = false;  // Rank 0 does.
   int64_t patience = 0;      // Seconds of the launcher's silence that end the job; 0 for no limit.
   std::string abi = {};      // One of kForeignAbis, if the user has named it.
+  std::vector<int> memcheck_ranks = {};  // Sorted. Empty for all.
 };
 
 // How an agent is to end what is left of the job.

@@ -44,15 +44,12 @@ RankProcess Spawner::Spawn(const Command& command, const Setup& setup) const {
     if (!trace.is_open()) FailWithErrno("create a file for the trace (raise ulimit -n)");
     inherited.emplace_back(launch::kTraceDescriptor, trace.get());
   }
+  Connection valgrind = command.starts_valgrind ? Connection::BothWays() : Connection();
+  if (command.starts_valgrind)
+    inherited.emplace_back(launch::kValgrindSocket, valgrind.theirs.get());
   for (const auto& [variable, descriptor] : inherited) environment.Set(variable, Cat(descriptor));
   const std::vector<std::string> variables = environment.Entries();
-  std::vector<std::string> words = command.words;
-  Descriptor xml;
-  if (command.writes_xml) {
-    xml = Descriptor(memfd_create("valgrind", MFD_CLOEXEC));
-    if (!xml.is_open()) FailWithErrno("create a file for Valgrind (raise ulimit -n)");
-    words.insert(words.begin() + 1, Cat("--xml-fd=", xml.get()));
-  }
+
   const Binder::Processors processors = setup.binder.For(setup.index_on_host);
 
   const pid_t agent = getpid();
@@ -61,7 +58,7 @@ RankProcess Spawner::Spawn(const Command& command, const Setup& setup) const {
   if (pid > 0)
     return {setup.number,           pid,
             std::move(output.ours), std::move(errors.ours),
-            std::move(pmi.ours),    std::move(xml),
+            std::move(pmi.ours),    std::move(valgrind.ours),
             std::move(trace)};
 
   prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -70,7 +67,7 @@ RankProcess Spawner::Spawn(const Command& command, const Setup& setup) const {
   dup2(output.theirs.get(), STDOUT_FILENO);
   dup2(errors.theirs.get(), STDERR_FILENO);
   for (const auto& [variable, descriptor] : inherited) fcntl(descriptor, F_SETFD, 0);
-  if (xml.is_open()) fcntl(xml.get(), F_SETFD, 0);
+
   subreaper_.RestoreSignals();
   if (static_cast<rlim_t>(pmi.theirs.get()) < original_file_limit_.rlim_cur / 2) {
     setrlimit(RLIMIT_NOFILE, &original_file_limit_);  // Valgrind takes the numbers near the limit.
@@ -79,11 +76,13 @@ RankProcess Spawner::Spawn(const Command& command, const Setup& setup) const {
   if (setup.binder.Bind(processors) &&
       (command.directory.empty() || chdir(command.directory.c_str()) == 0)) {
     step = "run";
-    execvpe(command.executable.c_str(), ExecArray(words).data(), ExecArray(variables).data());
+    execvpe(command.executable.c_str(), ExecArray(command.words).data(),
+            ExecArray(variables).data());
   }
   const std::string cause =
       Cat("cannot ", step, " ", command.executable, ": ", std::strerror(errno));
-  WriteAll(pmi.theirs.get(), Cat("cmd=", kFatalCommand, " cause=", PercentEncoded(cause), "\n"));
+  WriteAll(pmi.theirs.get(),
+           Cat("cmd=", kFatalCommand, " status=126 cause=", PercentEncoded(cause), "\n"));
   _exit(126);
 }
 

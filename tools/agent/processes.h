@@ -2,6 +2,8 @@
 
 #include <sys/resource.h>
 
+#include <map>
+
 #include "tools/agent/binder.h"
 #include "tools/agent/command.h"
 #include "tools/common/child_processes.h"
@@ -15,8 +17,10 @@ struct RankProcess {
   Descriptor output;
   Descriptor errors;
   Descriptor pmi;
-  Descriptor xml;    // A file for Valgrind, if the command has one.
-  Descriptor trace;  // A file for a TraceRing, in the debug build.
+  Descriptor valgrind;  // If the command starts Valgrind: a socket on which pipes of its XML come.
+  Descriptor trace;     // A file for a TraceRing, in the debug build.
+  std::map<std::string, Descriptor> xml = {};  // By the names of kXml frames.
+  int xml_count = 0;
 };
 
 // Starts ranks.

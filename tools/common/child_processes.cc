@@ -106,7 +106,7 @@ std::string OutputOf(std::span<const std::string> command,
   return output;
 }
 
-std::vector<pid_t> Descendants() {
+std::vector<pid_t> Descendants(pid_t ancestor) {
   std::multimap<int64_t, pid_t> children;
   const std::unique_ptr<DIR, int (*)(DIR*)> directory(opendir("/proc"), closedir);
   while (const dirent* entry = directory ? readdir(directory.get()) : nullptr) {
@@ -117,7 +117,7 @@ std::vector<pid_t> Descendants() {
     const auto fields = Split(std::string_view(status).substr(status.rfind(')') + 1), ' ');
     if (fields.size() > 1) children.emplace(ParseInteger(fields[1]).value_or(0), *pid);
   }
-  std::vector<pid_t> found{getpid()};
+  std::vector<pid_t> found{ancestor};
   for (size_t i = 0; i < found.size(); ++i) {
     for (auto [child, end] = children.equal_range(found[i]); child != end; ++child)
       found.push_back(child->second);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sys/types.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <initializer_list>
@@ -49,7 +50,7 @@ void CloseWhatExecWould(int kept);
 std::string OutputOf(std::span<const std::string> command,
                      std::span<const std::string> environment);
 
-// The living processes that this one started, directly or not.
-std::vector<pid_t> Descendants();
+// The living processes that `ancestor` started, directly or not, by generations.
+std::vector<pid_t> Descendants(pid_t ancestor = getpid());
 
 }  // namespace limpid::tools

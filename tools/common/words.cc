@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cctype>
 #include <string_view>
+#include <utility>
 
+#include "base/error.h"
 #include "base/text.h"
 
 namespace limpid::tools {
@@ -37,6 +39,29 @@ std::vector<std::string_view> AllWords(std::span<const std::string> command) {
     if (word.find(' ') == std::string::npos) continue;
     for (const std::string_view inner : Split(word, ' ')) words.push_back(inner);
   }
+  return words;
+}
+
+std::vector<std::string> ShellWords(std::string_view line) {
+  std::vector<std::string> words;
+  bool is_in_word = false;
+  char quote = 0;
+  for (size_t i = 0; i < line.size(); ++i) {
+    const char letter = line[i];
+    if (quote == 0 && std::isspace(static_cast<unsigned char>(letter)) != 0) {
+      is_in_word = false;
+      continue;
+    }
+    if (!std::exchange(is_in_word, true)) words.emplace_back();
+    if (letter == '\\' && quote != '\'' && i + 1 < line.size()) {
+      words.back() += line[++i];
+    } else if (quote == 0 ? letter == '"' || letter == '\'' : letter == quote) {
+      quote = quote == 0 ? letter : '\0';
+    } else {
+      words.back() += letter;
+    }
+  }
+  if (quote != 0) Fail("a quote is not closed");
   return words;
 }
 

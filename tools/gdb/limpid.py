@@ -4,7 +4,7 @@ from typing import Any
 
 import gdb  # type: ignore[import]
 
-# In the order of osc/debugger.cc.
+# In the order of check/debugger.cc.
 HANDLES = ["Request", "Datatype", "Comm", "Win"]
 LISTS = {
     "queues": "Lists this rank's posted receives and unreceived messages.",

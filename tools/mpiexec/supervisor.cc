@@ -14,14 +14,13 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "diag/crash.h"
+#include "diag/stack_depot.h"
 #include "job/job.h"
 #include "tools/common/installation.h"
 #include "tools/common/words.h"
 
 namespace limpid::tools {
 namespace {
-
-using Kind = Frame::Kind;
 
 constexpr int64_t kGraceAfterFailure = 200 * kMillisecond;  // For the others' last words.
 constexpr int64_t kGraceForLeftovers = 2 * kSecond;         // Such as a `tee` that a rank started.
@@ -49,7 +48,7 @@ Supervisor::Supervisor(const Options& options)
                parameters_.Size(Parameter::kNetworkTimeout), *this),
       pmi_([this](int rank, const PmiMessage& message) { return TakeExtension(rank, message); },
            [this](int rank, std::string_view line) {
-             cluster_.Send(ranks_[rank].agent, Kind::kPmi, rank, line);
+             cluster_.Send(ranks_[rank].agent, Frame::Kind::kPmi, rank, line);
            }),
       output_(STDOUT_FILENO),
       errors_(STDERR_FILENO),
@@ -62,20 +61,20 @@ int Supervisor::Run() {
     Say(Cat("host ", host.name, " has ", Plural(host.slots, "slot")));
   if (!options_.output_directory.empty())
     std::filesystem::create_directories(options_.output_directory);
+  if (const std::vector<int>& chosen = options_.memcheck_ranks;
+      !chosen.empty() && chosen.front() >= std::ssize(places))
+    Fail("--memcheck-ranks names none of the job's ", Plural(std::ssize(places), "rank"));
   StartJob(plan_, places);
   while (!cluster_.is_over()) {
     HandleEvents();
     CheckProgress();
   }
   EndChildren();
-  for (int number = 0; number < std::ssize(ranks_); ++number) {
-    Rank& rank = ranks_[number];
+  for (Rank& rank : ranks_) {
     rank.output.FlushPartialLine();
     rank.errors.FlushPartialLine();
-    if (!rank.xml.empty())
-      collector_.AddValgrindOutput(number, rank.xml,
-                                   pmi_.stage(number) == PmiServer::Stage::kFinalized);
   }
+  EndSurvey();
   CheckProgress();
   if (shows_last_fragments_) errors_.Write(this, trace_.DescribeLastFragments());
   try {
@@ -84,11 +83,9 @@ int Supervisor::Run() {
     Say(failure.what());
     NoteFailure(1, "");
   }
-  if (options_.memcheck && !status_ && !pmi_.IsInMpiJob(0))
-    Say("warning: no rank has started Limpid; if the program loads another MPI late, name that "
-        "with --abi");
+
   int status = status_.value_or(0);
-  errors_.Write(this, collector_.Finish(status));
+  errors_.Write(this, collector_.Finish(status, failure_));
   return status;
 }
 
@@ -161,7 +158,8 @@ void Supervisor::HandleEvents() {
       wants_input_ && (isatty(STDIN_FILENO) == 0 || tcgetpgrp(STDIN_FILENO) == getpgrp());
   std::array<pollfd, 2> own{
       {{subreaper_.signal_descriptor(), POLLIN, 0}, {may_read ? STDIN_FILENO : -1, POLLIN, 0}}};
-  const int timeout = MayShowPrompt() || options_.timeout != 0 ? kPromptMilliseconds : -1;
+  const int timeout =
+      MayShowPrompt() || options_.timeout != 0 || collector_.has_work() ? kPromptMilliseconds : -1;
   if (!cluster_.Wait(own, timeout) && MayShowPrompt()) {
     ranks_[0].output.FlushPartialLine();
     ranks_[0].errors.FlushPartialLine();
@@ -178,27 +176,32 @@ bool Supervisor::MayShowPrompt() const {
 }
 
 void Supervisor::ForwardInput() {
-  std::array<char, 64 << 10> block;
+  static std::array<char, 64 << 10> block;  // The stack may be small.
   const ssize_t length = read(STDIN_FILENO, block.data(), block.size());
   if (length < 0 && (errno == EAGAIN || errno == EINTR)) return;
   wants_input_ = false;
-  cluster_.Send(ranks_[0].agent, Kind::kInput, 0,
+  cluster_.Send(ranks_[0].agent, Frame::Kind::kInput, 0,
                 {block.data(), static_cast<size_t>(std::max<ssize_t>(length, 0))});
 }
 
 void Supervisor::HandleSignals() {
   while (const int signal = subreaper_.TakeSignal()) {
     if (signal == SIGUSR1 || signal == SIGUSR2) {
-      cluster_.SendToAll(Kind::kSignal, signal);
+      cluster_.SendToAll(Frame::Kind::kSignal, signal);
     } else if (signal == SIGQUIT) {
-      errors_.Write(this, collector_.DescribeWaits());
+      BeginSurvey(false);
     } else if (signal == SIGTSTP) {
-      cluster_.SendToAll(Kind::kSuspend, 0);
+      cluster_.SendToAll(Frame::Kind::kSuspend, 0);
       raise(SIGSTOP);
     } else if (signal != SIGCHLD && signal != SIGPIPE) {
       NoteFailure(128 + signal, Cat("ending the job on ", SignalName(signal)));
-      if (std::exchange(interrupted_, true)) cluster_.End({});  // The user has lost patience.
-      EndJob(0);
+      const bool is_impatient = std::exchange(interrupted_, true);
+      if (is_impatient) cluster_.End({});
+      if (signal == SIGTERM && plan_.order.is_debug && !is_impatient && !is_ending_) {
+        BeginSurvey(true);
+      } else {
+        EndJob(0);
+      }
     }
   }
   Reap();
@@ -224,11 +227,11 @@ void Supervisor::EndChildren() {
 }
 
 void Supervisor::OnFrame(int agent, const Frame& frame) {
-  if (frame.kind == Kind::kTaken) {
+  if (frame.kind == Frame::Kind::kTaken) {
     wants_input_ = true;
-  } else if (frame.kind == Kind::kNote) {
+  } else if (frame.kind == Frame::Kind::kNote) {
     Say(frame.text);
-  } else if (frame.kind == Kind::kFailure) {
+  } else if (frame.kind == Frame::Kind::kFailure) {
     NoteFailure(static_cast<int>(frame.number),
                 Cat("on host ", cluster_.HostOf(agent), ", ", frame.text));
     EndJob(0);
@@ -247,23 +250,27 @@ void Supervisor::OnFrame(int agent, const Frame& frame) {
 
 void Supervisor::OnRankFrame(int number, const Frame& frame) {
   Rank& rank = ranks_[number];
-  if (frame.kind == Kind::kOutput || frame.kind == Kind::kErrors) {
-    if (frame.kind == Kind::kErrors && pmi_.stage(number) == PmiServer::Stage::kStarted &&
+  if (frame.kind == Frame::Kind::kOutput || frame.kind == Frame::Kind::kErrors) {
+    if (frame.kind == Frame::Kind::kErrors && pmi_.stage(number) == PmiServer::Stage::kStarted &&
         rank.is_running && rank.last_words.TakeLoaderError(frame.text)) {
       return;
     }
-    LineForwarder& stream = frame.kind == Kind::kOutput ? rank.output : rank.errors;
+    LineForwarder& stream = frame.kind == Frame::Kind::kOutput ? rank.output : rank.errors;
     stream.Add(frame.text);
+    if (!frame.text.empty()) collector_.publisher().NoteJobOutput();
     if (frame.text.empty()) stream.FlushPartialLine();
-  } else if (frame.kind == Kind::kXml) {
-    rank.xml += frame.text;
-  } else if (frame.kind == Kind::kTrace) {
+  } else if (frame.kind == Frame::Kind::kXml) {
+    collector_.AddValgrindOutput(number, pmi_.FirstOfJob(number), frame.text,
+                                 pmi_.stage(number) == PmiServer::Stage::kFinalized);
+  } else if (frame.kind == Frame::Kind::kStack) {
+    collector_.Take(number, {}, PmiMessage(Cat("cmd=", kStackCommand, frame.text)));
+  } else if (frame.kind == Frame::Kind::kTrace) {
     const Cluster::ClockOffset clock =
         cluster_.ClockOf(rank.agent).value_or(Cluster::ClockOffset());
     trace_.Add(number, frame.text, std::midpoint(clock.least, clock.most));
-  } else if (frame.kind == Kind::kDropped) {
+  } else if (frame.kind == Frame::Kind::kDropped) {
     trace_.EndRank(number, ParseInteger(frame.text).value_or(0));
-  } else if (frame.kind == Kind::kExit) {
+  } else if (frame.kind == Frame::Kind::kExit) {
     OnExit(number, static_cast<int>(ParseInteger(frame.text).value_or(0)));
   } else {
     if (plan_.order.is_debug && frame.text.starts_with("cmd=init ") &&
@@ -276,18 +283,19 @@ void Supervisor::OnRankFrame(int number, const Frame& frame) {
       NoteFailure(ExitStatusFor(abort->code), "");  // The rank has said why.
       EndJob(kGraceAfterFailure);
     }
-    errors_.Write(this, collector_.TakeUrgentText());
+    if (!plan_.gathers) errors_.Write(this, collector_.Update());
   }
 }
 
 std::optional<std::string> Supervisor::TakeExtension(int rank, const PmiMessage& message) {
   if (message.command() == SpawnRequest::kCommand) return Spawn(message);
   LastWords& last_words = ranks_[rank].last_words;
-  if (last_words.Take(message, collector_.symbolizer())) {
+  if (last_words.Take(message)) {
     // A script around the rank may go on, and hide its end.
     const Verdict verdict = last_words.stated().value_or(Verdict{1, "failed"});
     shows_last_fragments_ = shows_last_fragments_ || !status_;
-    NoteFailure(verdict.status, Cat(Describe(rank), " ", verdict.text));
+    collector_.AddVerdict(rank, verdict);
+    OnVerdict(rank, verdict);
     if (pmi_.stage(rank) != PmiServer::Stage::kFinalized) EndJob(kGraceAfterFailure);
     return "";
   }
@@ -309,7 +317,12 @@ void Supervisor::OnExit(int number, int wait_status) {
     return;
   }
   if (!status_ && WIFSIGNALED(wait_status)) shows_last_fragments_ = true;
-  NoteFailure(verdict->status, Cat(Describe(number), " ", verdict->text));
+  // Once the job fails, its ranks are killed or give up; but all may forget MPI_Finalize at once.
+  const bool is_exit = verdict->kind == Kind::kMissingFinalize;
+  if (!status_) failed_by_exit_ = is_exit;
+  if (!status_ || (is_exit && failed_by_exit_) || (!is_ending_ && !interrupted_))
+    collector_.AddVerdict(number, *verdict);
+  OnVerdict(number, *verdict);
   // After MPI_Finalize nobody waits for it, and the others may still have reports to print.
   if (stage != PmiServer::Stage::kFinalized) EndJob(kGraceAfterFailure);
 }
@@ -323,27 +336,63 @@ void Supervisor::OnLoss(int agent, const std::string& message) {
   EndJob(0);
 }
 
-void Supervisor::CheckProgress() {
+void Supervisor::OnVerdict(int rank, const Verdict& verdict) {
+  const bool is_first = !status_;
+  NoteFailure(verdict.status, Cat(Describe(rank), " ", verdict.text));
+  if (is_first && !plan_.gathers)
+    errors_.Write(
+        this, DescribeStack(StackDepot::Get().FramesOf(verdict.stack), collector_.symbolizer()));
+}
+
+void Supervisor::BeginSurvey(bool ends_job) {
+  ends_after_survey_ = ends_after_survey_ || ends_job;
+  if (collector_.is_surveying()) return;
+  std::set<int> running;
+  for (int number = 0; number < std::ssize(ranks_); ++number) {
+    if (ranks_[number].is_running) running.insert(number);
+  }
+  collector_.BeginSurvey(std::move(running));
+  cluster_.SendToAll(Frame::Kind::kSurvey, 0);
+}
+
+void Supervisor::EndSurvey() {
+  errors_.Write(this, collector_.EndSurvey(has_timed_out_ ? options_.timeout : 0));
+  if (ends_after_survey_) EndJob(0);
+}
+
+void Supervisor::CheckFindings() {
   if (!is_ending_ && !is_deadlocked_ && Now() - last_deadlock_search_ > kDeadlockSearchInterval) {
     last_deadlock_search_ = Now();
     if (collector_.FindDeadlock()) {
-      errors_.Write(this, collector_.TakeUrgentText());
       is_deadlocked_ = shows_last_fragments_ = true;
       NoteFailure(1, "");
       if (options_.stops_at_finding) {
         Say("the job is deadlocked, and is left running for a debugger");
-        errors_.Write(this, collector_.DescribeWaits());
+        BeginSurvey(false);
       } else {
         EndJob(0);
       }
     }
   }
-  if (!is_ending_ && options_.timeout != 0 && Now() - started_ > options_.timeout * kSecond) {
-    if (plan_.order.is_debug) errors_.Write(this, collector_.DescribeWaits());
-    NoteFailure(kTimedOut,
-                Cat("ending the job, which has run for the ", options_.timeout, " s of --timeout"));
+  errors_.Write(this, collector_.Update());
+  if (options_.max_errors != 0 && !is_ending_ && running_ != 0 &&
+      collector_.publisher().errors() >= options_.max_errors) {
+    NoteFailure(1, Cat("ending the job, which has the ", Plural(options_.max_errors, "error"),
+                       " of --max-errors"));
     EndJob(0);
   }
+}
+
+void Supervisor::CheckProgress() {
+  if (!cluster_.is_over()) CheckFindings();
+  if (!is_ending_ && !ends_after_survey_ && options_.timeout != 0 &&
+      Now() - started_ > options_.timeout * kSecond) {
+    has_timed_out_ = true;
+    NoteFailure(kTimedOut,
+                Cat("ending the job, which has run for the ", options_.timeout, " s of --timeout"));
+    BeginSurvey(true);
+  }
+  if (collector_.IsSurveyOver()) EndSurvey();
   for (const int rank : left_before_init_) {
     if (!pmi_.IsInMpiJob(rank)) continue;
     NoteFailure(1, Cat(Describe(rank),
@@ -363,12 +412,13 @@ void Supervisor::CheckProgress() {
 }
 
 void Supervisor::Say(const std::string& message) {
-  errors_.Write(this, Cat(ToolName(), ": ", message, "\n"));
+  errors_.Write(this, Cat(ToolName(), ": ", Printable(message, true), "\n"));
 }
 
 void Supervisor::NoteFailure(int status, const std::string& message) {
   if (status_) return;
   status_ = status;
+  failure_ = message;
   if (!message.empty()) Say(message);
 }
 

@@ -28,7 +28,7 @@ class Supervisor final : Cluster::Listener {
     LineForwarder output;
     LineForwarder errors;
     LastWords last_words = {};
-    std::string xml = {};
+
     bool is_running = true;
   };
 
@@ -48,6 +48,11 @@ class Supervisor final : Cluster::Listener {
   void OnExit(int number, int wait_status);
   void OnLoss(int agent, const std::string& message) override;
   void OnShellWords(const std::string& line) override { Say(line); }
+  void OnVerdict(int rank, const Verdict& verdict);
+  // Unless `ends_job`, the job goes on once the stacks are shown.
+  void BeginSurvey(bool ends_job);
+  void EndSurvey();
+  void CheckFindings();
   void CheckProgress();
   void EndChildren();
 
@@ -72,6 +77,8 @@ class Supervisor final : Cluster::Listener {
   int running_ = 0;
   std::vector<int> left_before_init_;
   std::optional<int> status_;
+  std::string failure_;
+  bool failed_by_exit_ = false;
   bool wants_input_ = false;
   bool interrupted_ = false;
   bool is_ending_ = false;
@@ -80,6 +87,8 @@ class Supervisor final : Cluster::Listener {
   bool shows_last_fragments_ = false;
   int64_t last_deadlock_search_ = 0;
   bool is_deadlocked_ = false;
+  bool ends_after_survey_ = false;
+  bool has_timed_out_ = false;
 };
 
 }  // namespace limpid::tools

@@ -1,115 +1,104 @@
-#include <nlohmann/json.hpp>
+#include <unordered_map>
 
 #include "base/build.h"
-#include "tools/report/report.h"
+#include "tools/report/json_text.h"
 
 namespace limpid::tools {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using namespace json;
 
-constexpr int kSchemaVersion = 1;
-
-// File names and source text need not be UTF-8.
-std::string Dump(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-}
-
-Json FrameAsJson(const SourceLocation& frame, Sources& sources) {
-  Json json = {{"function", frame.function}, {"module", frame.code.module}};
-  if (!frame.file.empty()) {
-    json["file"] = frame.file;
-    json["line"] = frame.line;
-    json["source"] = sources.Line(frame.file, frame.line);
+class Writer {
+ public:
+  std::string Write(const std::vector<Entry>& entries) {
+    return Array(entries, [&](const Entry& entry) { return Write(entry); }, 2);
   }
-  return json;
-}
 
-Json EntryAsJson(const Entry& entry, Sources& sources) {
-  Json steps = Json::array();
-  for (const Entry::Step& step : entry.steps) {
-    Json frames = Json::array();
-    for (const SourceLocation& frame : step.frames) frames.push_back(FrameAsJson(frame, sources));
-    steps.push_back({{"role", step.role},
-                     {"ranks", step.ranks},
-                     {"call", step.call},
-                     {"detail", step.detail},
-                     {"frames", frames}});
+ private:
+  const std::string& Write(const StackFrame& frame) {
+    std::string& text = frames_[&frame];
+    if (!text.empty()) return text;
+    const bool has_line = !frame.file.empty();
+    return text = Object(
+               {{"function", Quoted(frame.function)},
+                {"module", Quoted(frame.code.module)},
+                {"file", has_line ? Quoted(frame.file) : ""},
+                {"line", has_line ? Number(frame.line) : ""},
+                {"source", has_line ? Quoted(frame.source) : ""},
+                {"function_line", frame.function_line != 0 ? Number(frame.function_line) : ""},
+                {frame.is_absolute ? "address" : "offset",
+                 has_line ? "" : Number(frame.code.offset)},
+                {"own", Bool(frame.is_own)}});
   }
-  return {{"kind", entry.kind},     {"severity", entry.Severity()}, {"summary", entry.summary},
-          {"advice", entry.advice}, {"ranks", entry.Ranks()},       {"count", entry.count},
-          {"steps", steps},         {"waits_for", entry.waits_for}};
-}
 
-// In SARIF's messages, brackets make links and braces make placeholders.
-Json SarifMessage(const std::string& text) {
-  std::string escaped;
-  for (const char letter : text) {
-    if (letter == '[' || letter == ']') escaped += '\\';
-    if (letter == '{' || letter == '}') escaped += letter;
-    escaped += letter;
+  std::string Write(const Entry::Step& step) {
+    const auto write = [&](const auto& frame) -> const std::string& { return Write(*frame); };
+    return Object({{"role", Quoted(step.role)},
+                   {"ranks", Array(step.ranks, Number)},
+                   {"call", Quoted(step.call)},
+                   {"detail", Quoted(step.detail)},
+                   {"aside", Bool(step.is_aside)},
+                   {"frames", Array(step.frames, write, 6)}});
   }
-  return {{"text", escaped}};
-}
 
-Json SarifLocation(const Entry::Step& step, size_t id, Sources& sources) {
-  Json location = {{"id", id},
-                   {"message", SarifMessage(Cat(step.role, " on ", DescribeRanks(step.ranks), " ",
-                                                step.call, " ", step.detail))}};
-  if (!step.frames.empty() && !step.frames[0].file.empty()) {
-    const SourceLocation& frame = step.frames[0];
-    Json& place = location["physicalLocation"];
-    place["artifactLocation"]["uri"] =
-        (frame.file.starts_with('/') ? "file://" : "") + PercentEncoded(frame.file);
-    place["region"]["startLine"] = std::max(1, frame.line);
-    place["region"]["snippet"]["text"] = sources.Line(frame.file, frame.line);
+  std::string Write(const Entry& entry) {
+    const auto edge = [](const std::pair<int, int>& pair) {
+      return Cat("[", pair.first, ", ", pair.second, "]");
+    };
+    return Object(
+        {{"kind", Quoted(entry.kind)},
+         {"severity", Quoted(entry.Severity())},
+         {"summary", Quoted(entry.summary)},
+         {"advice", Quoted(entry.advice)},
+         {"ranks", Array(entry.Ranks(), Number)},
+         {"count", Number(entry.count)},
+         {"fingerprint", Quoted(entry.Fingerprint())},
+         {"jobs", Array(entry.jobs, Number)},
+         {"fatal", entry.is_fatal ? Bool(true) : ""},
+         {"may_hide_callers", entry.may_hide_callers ? Bool(true) : ""},
+         {"steps", Array(
+                       entry.steps, [&](const Entry::Step& step) { return Write(step); }, 4)},
+         {"waits_for", Array(entry.waits_for, edge)}},
+        ",\n   ");
   }
-  return location;
+
+  std::unordered_map<const StackFrame*, std::string> frames_;
+};
+
+std::string WriteJob(const Report::Job& job) {
+  return Object({{"command", Quoted(job.command)},
+                 {"ranks", Number(job.ranks)},
+                 {"status", Number(job.status)},
+                 {"complete", Bool(job.is_complete)},
+                 {"failure", Quoted(job.failure)}});
 }
 
 }  // namespace
 
 std::string AsJson(const Report& report) {
-  Sources sources;
-  Json findings = Json::array();
-  for (const Entry& entry : report.entries) findings.push_back(EntryAsJson(entry, sources));
-  return Dump({{"schema_version", kSchemaVersion},
-               {"limpid_version", kVersion},
-               {"command", report.command},
-               {"ranks", report.ranks},
-               {"job_status", report.job_status},
-               {"errors", report.Count(true)},
-               {"warnings", report.Count(false)},
-               {"ignored", report.ignored},
-               {"hints", report.hints},
-               {"findings", findings}});
-}
-
-std::string AsSarif(const Report& report) {
-  Sources sources;
-  Json results = Json::array();
-  std::map<std::string, std::string> advice_by_kind;
-  for (const Entry& entry : report.entries) {
-    advice_by_kind.emplace(entry.kind, entry.advice);
-    Json result = {{"ruleId", entry.kind},
-                   {"level", entry.Severity()},
-                   {"message", SarifMessage(entry.summary)},
-                   {"occurrenceCount", entry.count}};
-    for (size_t i = 0; i < entry.steps.size(); ++i) {
-      result[i == 0 ? "locations" : "relatedLocations"].push_back(
-          SarifLocation(entry.steps[i], i, sources));
-    }
-    result["properties"]["ranks"] = entry.Ranks();
-    results.push_back(result);
-  }
-  Json run;
-  run["tool"]["driver"] = {{"name", "Limpid"}, {"version", kVersion}, {"rules", Json::array()}};
-  for (const auto& [kind, advice] : advice_by_kind)
-    run["tool"]["driver"]["rules"].push_back({{"id", kind}, {"help", SarifMessage(advice)}});
-  run["results"] = results;
-  return Dump({{"version", "2.1.0"},
-               {"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
-               {"runs", Json::array({run})}});
+  Writer writer;
+  const auto unchecked = [](const auto& item) {
+    return Object({{"what", Quoted(item.first)}, {"ranks", Array(item.second, Number)}});
+  };
+  return Object({{"schema_version", Number(kSchemaVersion)},
+                 {"limpid_version", Quoted(kVersion)},
+                 {"command", Quoted(report.jobs.size() == 1 ? report.jobs[0].command : "")},
+                 {"ranks", Number(report.Ranks())},
+                 {"job_status", Number(report.JobStatus())},
+                 {"complete", Bool(report.IsComplete())},
+                 {"whole_stacks", Bool(report.has_stacks)},
+                 {"errors", Number(report.Count(true))},
+                 {"warnings", Number(report.Count(false))},
+                 {"ignored", Number(report.ignored)},
+                 {"hints", Array(report.hints, Quoted, 2)},
+                 {"not_checked", Array(report.unchecked, unchecked, 2)},
+                 {"unused_ignore_rules", Array(report.unused_rules, Quoted, 2)},
+                 {"unused_baseline_entries", Array(report.unused_baseline, Quoted, 2)},
+                 {"jobs", Array(report.jobs, WriteJob, 2)},
+                 {"findings", writer.Write(report.entries)},
+                 {"baseline_findings", writer.Write(report.known)}},
+                ",\n ") +
+         "\n";
 }
 
 }  // namespace limpid::tools

@@ -1,83 +1,75 @@
 #include "tools/report/report.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 
-#include "base/descriptor.h"
+#include "base/text.h"
 
 namespace limpid::tools {
 namespace {
 
-std::string Position(const Entry::Step& step) {
-  if (step.frames.empty()) return "";
-  const SourceLocation& frame = step.frames.front();
-  return frame.file.empty() ? frame.Brief() : Cat(frame.file, ":", frame.line);
+bool MayConcernFortranCopy(const Entry& entry) {
+  return (entry.Is(Kind::kBufferFreed) || entry.Is(Kind::kBufferChanged) ||
+          entry.Is(Kind::kPendingBufferAccess)) &&
+         std::ranges::any_of(entry.steps, [](const Entry::Step& step) {
+           return !step.frames.empty() && IsFortranFile(step.frames[0]->file);
+         });
 }
 
-// Where an undefined value came from may differ between ranks that use it at one place.
-std::string Identity(const Entry& entry) {
-  std::set<std::string> positions;
-  for (const Entry::Step& step : entry.steps) {
-    positions.insert(Position(step));
-    if (entry.is_from_valgrind) break;
-  }
-  std::string identity = entry.kind;
-  for (const std::string& position : positions) identity += "\n" + position;
-  return identity;
+bool LacksSourceLines(const Entry& entry) {
+  return std::ranges::any_of(entry.steps, [](const Entry::Step& step) {
+    return !step.frames.empty() && step.Lead()->file.empty() &&
+           !IsSystemPath(step.Lead()->code.module);
+  });
+}
+
+void KeepCommon(std::vector<std::string>& kept, const std::vector<std::string>& other) {
+  const std::set<std::string_view> allowed(other.begin(), other.end());
+  std::erase_if(kept, [&](const std::string& item) { return !allowed.contains(item); });
 }
 
 }  // namespace
 
-std::string Entry::Step::Place() const {
-  if (frames.empty()) return "an unknown place";
-  const SourceLocation& frame = frames.front();
-  const bool names_function = frame.file.empty() && frame.function != "?";
-  return names_function ? Cat(frame.function, " (", frame.Brief(), ")") : frame.Brief();
-}
-
-Entry::Step Entry::Resolve(const Finding::Step& step, Symbolizer& symbolizer) {
-  Step resolved{step.role, {step.site.rank}, step.site.call, step.detail, {}};
-  if (!step.site.code.module.empty()) resolved.frames.push_back(symbolizer.Resolve(step.site.code));
-  return resolved;
-}
-
-Entry Entry::Resolve(const Finding& finding, Symbolizer& symbolizer) {
-  Entry entry;
-  entry.kind = finding.kind;
-  entry.is_error = finding.severity == Finding::Severity::kError;
-  entry.summary = finding.summary;
-  entry.advice = finding.advice;
-  for (const Finding::Step& step : finding.steps) entry.steps.push_back(Resolve(step, symbolizer));
-  return entry;
-}
-
-std::set<int> Entry::Ranks() const {
-  std::set<int> ranks;
-  for (const Step& step : steps) ranks.insert(step.ranks.begin(), step.ranks.end());
-  return ranks;
-}
-
-void Report::Add(Entry entry) {
-  const auto [position, is_new] = positions_.try_emplace(Identity(entry), entries.size());
+bool Entries::Add(Entry entry) {
+  const auto [position, is_new] = positions_.try_emplace(entry.Identity(), entries_.size());
   if (is_new) {
-    entries.push_back(std::move(entry));
-    return;
+    entries_.push_back(std::move(entry));
+    return true;
   }
-  Entry& known = entries[position->second];
+  Entry& known = entries_[position->second];
   known.count += entry.count;
-  std::set<size_t> taken;  // Two steps of one entry may be at the same place.
+  known.jobs.merge(entry.jobs);
+  known.may_hide_callers = known.may_hide_callers || entry.may_hide_callers;
+  if (entry.is_error && !std::exchange(known.is_error, true)) known.advice = entry.advice;
+  std::vector<std::string> identities;
+  for (const Entry::Step& step : known.steps) identities.push_back(step.role + step.Identity());
   for (Entry::Step& step : entry.steps) {
-    size_t i = 0;
-    while (i < known.steps.size() && (taken.contains(i) || known.steps[i].role != step.role ||
-                                      Position(known.steps[i]) != Position(step)))
-      ++i;
-    taken.insert(i);
-    if (i == known.steps.size()) {
+    const auto same = std::ranges::find(identities, step.role + step.Identity());
+    if (same == identities.end()) {
       known.steps.push_back(std::move(step));
     } else {
-      known.steps[i].ranks.merge(step.ranks);
+      known.steps[same - identities.begin()].ranks.merge(step.ranks);
+      *same = "\n";  // Two steps of one entry may be at the same place.
     }
+  }
+  return false;
+}
+
+void Report::Arrange() {
+  std::ranges::stable_partition(entries, &Entry::is_error);
+  hints.clear();
+  if (std::ranges::any_of(entries, LacksSourceLines))
+    hints.emplace_back("compile with -g to see source lines here");
+  if (std::ranges::any_of(entries, MayConcernFortranCopy)) {
+    hints.emplace_back(
+        "with mpif.h or the module mpi, the compiler passes an array section or an expression as a "
+        "copy "
+        "that is gone after the call; give nonblocking calls contiguous variables, or use mpi_f08");
+  }
+  if (std::ranges::any_of(entries, &Entry::may_hide_callers)) {
+    hints.emplace_back(
+        "Valgrind counts accesses as repeats if their four innermost frames are equal, so other "
+        "callers "
+        "may have the same bug; run again once this one is mended");
   }
 }
 
@@ -85,42 +77,77 @@ int64_t Report::Count(bool errors) const {
   return std::ranges::count(entries, errors, &Entry::is_error);
 }
 
-std::string Report::Summary() const {
-  return Cat(Plural(Count(true), "error"), " and ", Plural(Count(false), "warning"), " on ",
-             Plural(ranks, "rank"), ignored == 0 ? "" : Cat(", ", ignored, " ignored"),
-             job_status == 0 ? "" : Cat("; the job ended with status ", job_status));
+int Report::Ranks() const {
+  return jobs.empty() ? 0 : std::ranges::max_element(jobs, {}, &Job::ranks)->ranks;
 }
 
-std::string DescribeRanks(const std::set<int>& ranks) {
-  std::string text = ranks.size() == 1 ? "rank" : "ranks";
-  const char* separator = " ";
-  for (const int rank : ranks) {
-    if (!ranks.contains(rank - 1)) {
-      text += Cat(std::exchange(separator, ", "), rank);
-    } else if (!ranks.contains(rank + 1)) {
-      text += Cat("-", rank);
+int Report::JobStatus() const {
+  const auto failed = std::ranges::find_if(jobs, &Job::status);
+  return failed == jobs.end() ? 0 : failed->status;
+}
+
+bool Report::IsComplete() const { return std::ranges::all_of(jobs, &Job::is_complete); }
+
+std::string Report::Summary() const {
+  std::string text = Cat(Plural(Count(true), "error"), " and ", Plural(Count(false), "warning"),
+                         jobs.size() == 1 ? " on " + Plural(Ranks(), "rank")
+                                          : " in " + Plural(std::ssize(jobs), "job"));
+  if (ignored != 0) text += Cat(", ", ignored, " ignored");
+  if (!known.empty()) text += Cat(", ", known.size(), " in the baseline");
+  if (JobStatus() != 0) {
+    text += jobs.size() == 1 ? Cat("; the job ended with status ", JobStatus())
+                             : Cat("; ", std::ranges::count_if(jobs, &Job::status), " failed");
+  }
+  return IsComplete() ? text : text + "; incomplete";
+}
+
+std::vector<std::string> Report::DescribeFailures() const {
+  std::vector<std::string> lines;
+  for (const Job& job : jobs) {
+    if (!job.is_complete) {
+      lines.push_back(
+          Cat(job.command, ": it had not ended; it is still running, or mpiexec was killed"));
+    } else if (job.status != 0) {
+      lines.push_back(Cat(job.command, ": it ended with status ", job.status,
+                          job.failure.empty() ? "" : ": ", job.failure));
     }
   }
-  return text;
+  return lines;
 }
 
-std::string Sources::Line(const std::string& file, int line) {
-  constexpr size_t kLargestFile = 64 << 20;
-  constexpr size_t kLongestLine = 200;
-  const auto [entry, is_new] = files_.try_emplace(file);
-  std::vector<std::string>& lines = entry->second;
-  struct stat status{};
-  if (is_new && stat(file.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
-    lines.emplace_back();
-    for (const char letter : ReadFile(file, kLargestFile).value_or("")) {
-      if (letter == '\n') {
-        lines.emplace_back();
-      } else if (lines.back().size() < kLongestLine) {
-        lines.back() += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
+std::vector<std::string> Report::DescribeUnchecked() const {
+  std::vector<std::string> lines;
+  for (const auto& [what, ranks] : unchecked)
+    lines.push_back(Cat(what, ", on ", DescribeRanks(ranks)));
+  return lines;
+}
+
+Report Merge(std::vector<Report> reports) {
+  Report merged;
+  Entries entries;
+  Entries known;
+  for (Report& report : reports) {
+    const auto first_job = static_cast<int>(merged.jobs.size());
+    for (const auto& [from, to] : {std::pair(&report.entries, &entries), {&report.known, &known}}) {
+      for (Entry& entry : *from) {
+        for (const int job : std::exchange(entry.jobs, {})) entry.jobs.insert(first_job + job);
+        to->Add(std::move(entry));
       }
     }
+    merged.jobs.insert(merged.jobs.end(), report.jobs.begin(), report.jobs.end());
+    merged.ignored += report.ignored;
+    merged.has_stacks = merged.has_stacks && report.has_stacks;
+    for (auto& [what, ranks] : report.unchecked) merged.unchecked[what].merge(ranks);
+    if (&report == &reports.front()) {
+      merged.unused_rules = report.unused_rules;
+      merged.unused_baseline = report.unused_baseline;
+    }
+    KeepCommon(merged.unused_rules, report.unused_rules);
+    KeepCommon(merged.unused_baseline, report.unused_baseline);
   }
-  return line >= 1 && line <= std::ssize(lines) ? lines[line - 1] : "";
+  merged.entries = entries.all();
+  merged.known = known.all();
+  return merged;
 }
 
 }  // namespace limpid::tools

@@ -1,84 +1,65 @@
 #pragma once
 
-#include <cstdint>
 #include <map>
-#include <set>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
-#include "diag/finding.h"
-#include "diag/symbolizer.h"
+#include "tools/report/entry.h"
 
 namespace limpid::tools {
 
-// One bug, however many ranks have met it, and however often.
-struct Entry {
-  struct Step {
-    // Without a line, it names the function, if that is known.
-    std::string Place() const;
-    bool IsAtSamePlaceAs(const Step& other) const {
-      return !frames.empty() && !other.frames.empty() && frames[0].IsSameAs(other.frames[0]);
-    }
+// Entries in the order of their first occurrence.
+class Entries {
+ public:
+  // Merges it with the one of the same identity. Returns whether there was none.
+  bool Add(Entry entry);
 
-    std::string role;
-    std::set<int> ranks;
-    std::string call;  // The function of MPI or of the C library that the user called, if any.
-    std::string detail;
-    std::vector<SourceLocation> frames;  // The user's, innermost first.
+  const std::vector<Entry>& all() const { return entries_; }
+
+ private:
+  std::vector<Entry> entries_;
+  std::unordered_map<std::string, size_t> positions_;
+};
+
+// The verdict on one job, or on many.
+struct Report {
+  struct Job {
+    std::string command;
+    int ranks = 0;
+    int status = 0;
+    bool is_complete = true;   // False while it runs, and so if its launcher was killed.
+    std::string failure = {};  // What the launcher said of a status that is not 0.
   };
 
-  static Step Resolve(const Finding::Step& step, Symbolizer& symbolizer);
-  static Entry Resolve(const Finding& finding, Symbolizer& symbolizer);
-
-  std::set<int> Ranks() const;
-  const char* Severity() const { return is_error ? "error" : "warning"; }
-
-  std::string kind;
-  bool is_error = true;
-  std::string summary;
-  std::string advice;
-  std::vector<Step> steps;
-  int64_t count = 1;
-  std::vector<std::pair<int, int>> waits_for;  // The edges of a deadlock.
-  bool is_from_valgrind = false;
-};
-
-struct Report {
-  // Merges it with an entry of the same kind at the same places.
-  void Add(Entry entry);
+  // Puts errors first, and adds the hints that the findings call for.
+  void Arrange();
 
   int64_t Count(bool errors) const;
+  int Ranks() const;      // Of the largest job.
+  int JobStatus() const;  // The first that is not 0.
+  bool IsComplete() const;
+  bool HasFailingFindings() const {
+    return Count(true) != 0 || (warnings_fail && Count(false) != 0);
+  }
   std::string Summary() const;
+  // A line for each job that failed or did not end, and for each thing that was not checked.
+  std::vector<std::string> DescribeFailures() const;
+  std::vector<std::string> DescribeUnchecked() const;
 
+  std::vector<Job> jobs;
   std::vector<Entry> entries;
-  std::vector<std::string> hints;
-  std::string command;
-  int ranks = 0;
-  int job_status = 0;
+  std::vector<Entry> known;  // Those that a baseline has.
   int64_t ignored = 0;
-
- private:
-  std::map<std::string, size_t> positions_;
+  std::map<std::string, std::set<int>> unchecked;  // What, and on which ranks.
+  std::vector<std::string> hints;
+  std::vector<std::string> unused_rules;
+  std::vector<std::string> unused_baseline;
+  bool warnings_fail = false;
+  bool has_stacks = true;  // False if a Limpid wrote it that knew only a call's own frame.
 };
 
-// "ranks 0-3, 7".
-std::string DescribeRanks(const std::set<int>& ranks);
-
-// The user's source files, for quoting.
-class Sources {
- public:
-  // Empty if the line cannot be read. Control characters become spaces, and long lines are cut.
-  std::string Line(const std::string& file, int line);
-
- private:
-  std::map<std::string, std::vector<std::string>> files_;
-};
-
-// The renderings.
-std::string AsText(const Entry& entry, Sources& sources);
-std::string AsText(const Report& report);
-std::string AsJson(const Report& report);
-std::string AsSarif(const Report& report);
-std::string AsHtml(const Report& report);
+// Rules and baseline entries are unused if they are so in every report.
+Report Merge(std::vector<Report> reports);
 
 }  // namespace limpid::tools

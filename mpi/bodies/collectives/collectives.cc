@@ -1,7 +1,6 @@
 #include "mpi/api/collectives.h"
 
 #include "mpi/api/arguments.h"
-#include "mpi/check/signature.h"
 #include "mpi/coll/collective.h"
 #include "mpi/coll/flat.h"
 #include "mpi/coll/movement.h"
@@ -14,10 +13,8 @@ using namespace mpi;
 namespace {
 
 // For the block that a rank gives to itself. A difference in size is the schedule's to raise.
-void RequireSameTypes(const ConstBuffer& sent, const ConstBuffer& received) {
-  if constexpr (kChecked) {
-    if (sent.size() == received.size()) check::RequireMatch(sent, "sent", received, "received");
-  }
+void AnnounceOwnBlock(const ConstBuffer& sent, const ConstBuffer& received) {
+  if (sent.size() == received.size()) events::buffers_paired(sent, "sent", received, "received");
 }
 
 // A rank's part in a rooted operation. On an intercommunicator the root has no block of its own.
@@ -40,7 +37,7 @@ void GatherDirectly(const BufferArgument& sendbuf, std::span<const Buffer> block
   const bool gives = role.has_block && !(role.has_both && sendbuf.is_in_place());
   const Buffer mine = gives ? sendbuf.Check() : Buffer();
   if (role.has_both) RejectAlias(mine, blocks[role.root], comm);
-  if (role.has_both) RequireSameTypes(mine, blocks[role.root]);
+  if (role.has_both) AnnounceOwnBlock(mine, blocks[role.root]);
   Collective call(launch, comm, {.root = role.root});
   if (gives && !role.is_root) call->SendToPeer(role.root, mine);
   for (int rank = 0; rank < std::ssize(blocks); ++rank) {
@@ -58,7 +55,7 @@ void ScatterDirectly(std::span<const Buffer> blocks, const BufferArgument& recvb
   const bool takes = role.has_block && !(role.has_both && recvbuf.is_in_place());
   const Buffer mine = takes ? recvbuf.Check() : Buffer();
   if (role.has_both) RejectAlias(blocks[role.root], mine, comm);
-  if (role.has_both) RequireSameTypes(blocks[role.root], mine);
+  if (role.has_both) AnnounceOwnBlock(blocks[role.root], mine);
   Collective call(launch, comm, {.root = role.root});
   if (takes && !role.is_root) call->ReceiveFromPeer(role.root, mine);
   for (int rank = 0; rank < std::ssize(blocks); ++rank) {
@@ -87,7 +84,7 @@ Buffer Contribution(const BufferArgument& sendbuf, const Buffer& own, const Comm
   if (sendbuf.is_in_place()) return own;
   const Buffer mine = sendbuf.Check();
   RejectAlias(mine, own, comm);
-  RequireSameTypes(mine, own);
+  AnnounceOwnBlock(mine, own);
   return mine;
 }
 
@@ -170,7 +167,7 @@ void Gather(const BufferArgument& sendbuf, const BufferArgument& recvbuf, int ro
   const Buffer mine = in_place ? recvbuf.CheckBlock(root) : sendbuf.Check();
   const Buffer block = role.is_root ? recvbuf.CheckBlock(root) : mine;
   if (role.is_root && !in_place) RejectAlias(mine, block, comm);
-  RequireSameTypes(mine, block);
+  AnnounceOwnBlock(mine, block);
   Collective call(launch, comm, {.root = root, .data = {&block, 1}});
   call->AllowInPlace(in_place);
   if (!role.is_root) call->RelayToRoot();
@@ -190,7 +187,7 @@ void Scatter(const BufferArgument& sendbuf, const BufferArgument& recvbuf, int r
   const Buffer mine = role.is_root && recvbuf.is_in_place() ? Buffer() : recvbuf.Check();
   const Buffer block = role.is_root ? sendbuf.CheckBlock(root) : mine;
   if (role.is_root) RejectAlias(block, mine, comm);
-  RequireSameTypes(block, mine);
+  AnnounceOwnBlock(block, mine);
   Collective call(launch, comm, {.root = root, .data = {&block, 1}});
   if (!role.is_root) call->RelayFromRoot();
   coll::Scatter(*call, call->Input(all), call->Output(mine), root);
@@ -249,7 +246,7 @@ void Alltoall(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Comm
   const Buffer incoming = recvbuf.CheckTimes(ranks);
   const Buffer outgoing = in_place ? incoming : sendbuf.CheckTimes(ranks);
   if (!in_place) RejectAlias(outgoing, incoming, comm);
-  RequireSameTypes(outgoing, incoming);
+  AnnounceOwnBlock(outgoing, incoming);
   if (launch.blocks() && coll::TryFlatAlltoall(comm, outgoing, incoming)) return;
   Collective call(launch, comm, {.data = {&incoming, 1}});
   call->AllowInPlace(in_place);

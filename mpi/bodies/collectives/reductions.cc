@@ -1,6 +1,5 @@
 #include "mpi/api/arguments.h"
 #include "mpi/api/collectives.h"
-#include "mpi/check/checker.h"
 #include "mpi/coll/collective.h"
 #include "mpi/coll/flat.h"
 #include "mpi/coll/movement.h"
@@ -147,8 +146,7 @@ void Reduce_local(const ConstBuffer& inbuf, const Buffer& inoutbuf, Op& op) {
   for (MPI_Comm handle : {MPI_COMM_SELF, MPI_COMM_WORLD}) {
     if (const auto* comm = Find<Communicator>(handle)) RejectAlias(inbuf, inoutbuf, *comm);
   }
-  if constexpr (kChecked)
-    check::RequireDisjoint({&inbuf, 1}, {static_cast<const ConstBuffer*>(&inoutbuf), 1});
+  AnnounceBuffers(inbuf, inoutbuf);
   Schedule schedule(Communicator::Alone().NextCollective());
   schedule.set_reduction(Reduction(op, inbuf.type()));
   schedule.AllowInPlace(true);

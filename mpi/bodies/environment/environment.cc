@@ -27,9 +27,13 @@ class UserMemory final : public Service {
 
 void Abort(MPI_Comm /*comm*/, int errorcode) {
   std::fflush(nullptr);
-  PrintDiagnostic(
-      Cat("limpid: ", Job::DescribeThisProcess(), " called MPI_Abort with code ", errorcode, " at ",
-          Symbolizer().Resolve(CodeAddress::OfCall(current_call.return_address)).Brief(), "\n"));
+  events::Obituary obituary;
+  events::aborting(errorcode, obituary);
+  if (!obituary.is_reported) {
+    PrintDiagnostic(Cat(
+        "limpid: ", Job::DescribeThisProcess(), " called MPI_Abort with code ", errorcode, " at ",
+        Symbolizer().Resolve(CodeAddress::OfCall(current_call.return_address))[0].Brief(), "\n"));
+  }
   AbortJob(errorcode);
 }
 

@@ -12,10 +12,8 @@
 #include "diag/crash.h"
 #include "job/last_words.h"
 #include "job/launch_protocol.h"
-#include "memchecker/reporting.h"
 #include "mpi/api/call.h"
 #include "mpi/api/info.h"
-#include "mpi/bodies/environment/leftovers.h"
 #include "mpi/datatype/predefined.h"
 #include "mpi/p2p/operations.h"
 #include "mpi/p2p/request.h"
@@ -40,6 +38,7 @@ struct AtExit : Pinned {
   ~AtExit() {
     if (owner != getpid()) return;
     if (users != 0) {
+      events::exiting_while_running();
       const Job& job = runtime().job;
       if (job.size() > 1 && !job.has_own_launcher()) Die("it exited without calling MPI_Finalize");
       return;
@@ -161,7 +160,7 @@ void StartUsing(int thread_level) {
   }
   if (users++ != 0) return;
   state.job.Resume();
-  if constexpr (kChecked) memchecker::StartReporting(state.job);
+  events::library_started();
   CreatePredefinedDatatypes();
   Op::CreatePredefined();
   Predefine(MPI_GROUP_EMPTY, *Make<Group>(std::vector<int>(), nullptr));
@@ -176,7 +175,7 @@ void StopUsing(bool job_has_met) {
   if (users == 1) state.progress.StopHelper();
   if (--users != 0) return;  // Another thread may have begun a session during those waits.
   Runtime::is_running = false;
-  if constexpr (kChecked) ReportLeftovers();
+  events::library_stopping();
   Request::handles.Clear();
   MatchedMessage::handles.Clear();
   state.StopServices();
@@ -185,8 +184,8 @@ void StopUsing(bool job_has_met) {
   Op::handles.Clear();
   DestroyDatatypes();
   Keyval::handles.Clear();
+  events::leaving_job();
   if constexpr (kChecked) {
-    memchecker::StopReporting();
     if (btl::SerialScheduler* scheduler = btl::Instruments::Get().scheduler.get())
       scheduler->Leave();
   }

@@ -78,7 +78,7 @@ bool ProbeFor(Patience patience, int source, int tag, Communicator& comm, MPI_Me
     if (handle != nullptr) *handle = MPI_MESSAGE_NULL;
     return false;
   }
-  if constexpr (kChecked) check::Checker::Get().Acquire(message->offer.label->clock);
+  events::message_probed(message->offer);
   FillStatus(status, message->offer.envelope.source, message->offer.envelope.tag,
              message->offer.size);
   if (handle != nullptr) *handle = Publish(*Make<MatchedMessage>(comm, receiver.Claim(*message)));
@@ -167,8 +167,7 @@ void Recv_init(const Buffer& buf, int source, int tag, Communicator& comm, MPI_R
 
 void Sendrecv(const ConstBuffer& sendbuf, int dest, int sendtag, const Buffer& recvbuf, int source,
               int recvtag, Communicator& comm, MPI_Status* status) {
-  if constexpr (kChecked)
-    check::RequireDisjoint({&sendbuf, 1}, {static_cast<const ConstBuffer*>(&recvbuf), 1});
+  AnnounceBuffers(sendbuf, recvbuf);
   if (!kChecked && shortcut::Send(sendbuf, dest, sendtag, comm)) {
     Recv(recvbuf, source, recvtag, comm, status);
   } else {

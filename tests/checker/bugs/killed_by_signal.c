@@ -1,6 +1,5 @@
 // Aborts.
 // finding: crash 1 abort
-// needs: shadow
 
 #include "tests/checker/case.h"
 

@@ -1,6 +1,7 @@
 // A broadcast orders only its root before the others, whoever relays it.
 // ranks: 4
 // finding: rma-race 2,3 put
+// severity: warning error
 
 #include "tests/checker/case.h"
 

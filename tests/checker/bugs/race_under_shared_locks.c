@@ -1,6 +1,7 @@
 // Two origins write under shared locks; the twin's are exclusive.
 // ranks: 3
 // finding: rma-race 1,2 put
+// severity: warning error
 
 #include "tests/checker/case.h"
 

@@ -1,5 +1,6 @@
 // A rank fills its window while a peer may already read it.
 // finding: rma-store-race 0,1 get
+// severity: warning error
 
 #include "tests/checker/case.h"
 

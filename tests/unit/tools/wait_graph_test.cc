@@ -24,6 +24,19 @@ TEST(WaitGraph, OneHopelessNeedIsEnoughButEveryAlternativeCounts) {
   EXPECT_TRUE(Deadlocked({Needing({{1, 2}}), Needing({{0}})}).empty());
 }
 
+TEST(WaitGraph, ARankThatWorksHidesNoDeadlockOfOthersAndMayEndAWaitForIt) {
+  EXPECT_EQ(Deadlocked({Needing({{1}}), Needing({{0}}), Needing({{3}})}), (std::set{0, 1}));
+}
+
+TEST(WaitGraph, ThoseWhoOnlyWaitForTheCycleAreNoCause) {
+  WaitGraph graph;
+  const std::vector<int> awaited{1, 0, 1, 2};
+  for (int rank = 0; rank < 4; ++rank) graph.Update(rank, Needing({{awaited[rank]}}));
+  const auto deadlock = graph.FindDeadlock().value_or(WaitGraph::Deadlock());
+  EXPECT_EQ(deadlock.ranks, (std::set{0, 1, 2, 3}));
+  EXPECT_EQ(deadlock.causes, (std::set{0, 1}));
+}
+
 TEST(WaitGraph, AFragmentUnderWayMayEndTheWait) {
   std::vector states{Needing({{1}}), Needing({{0}})};
   states[0].traffic = {{1, 3, 0}};

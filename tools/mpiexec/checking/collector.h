@@ -1,25 +1,26 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
-#include <vector>
 
-#include "base/descriptor.h"
+#include "tools/mpiexec/checking/publisher.h"
+#include "tools/mpiexec/checking/stack_survey.h"
 #include "tools/mpiexec/checking/wait_graph.h"
 #include "tools/mpiexec/command_line/plan.h"
 #include "tools/mpiexec/hosts/cluster.h"
-#include "tools/report/ignore_list.h"
-#include "tools/report/report.h"
+#include "tools/mpiexec/ranks/verdict.h"
+#include "tools/report/valgrind_reader.h"
 
 namespace limpid::tools {
 
-// Gathers what the debug library and Valgrind find in a job. Its methods return text for the user.
+// Gathers what the debug library and Valgrind find in a job, and what its ranks' ends come to. Its
+// methods return text for the user.
 class Collector {
  public:
-  // Fails now, not after the job, on a bad ignore file or a report that cannot be written.
-  Collector(const Options& options, const Plan& plan);
+  Collector(const Options& options, const Plan& plan) : plan_(plan), publisher_(options) {}
 
-  void AddRanks(int count) { report_.ranks += count; }
+  void AddRanks(int count);
 
   // What a rank's messages count from.
   struct Origin {
@@ -27,37 +28,51 @@ class Collector {
     std::optional<Cluster::ClockOffset> clock;
   };
 
-  Symbolizer& symbolizer() { return symbolizer_; }
+  Symbolizer& symbolizer() { return resolver_.symbolizer(); }
+  Publisher& publisher() { return publisher_; }
 
-  // Returns false if the message is neither a finding nor a wait.
+  // Returns false if the message is none of the debug library's.
   bool Take(int rank, const Origin& origin, const PmiMessage& message);
+  // A kXml frame's text. An empty one says that the rank has ended.
+  void AddValgrindOutput(int rank, int first_rank, std::string_view text, bool reached_finalize);
+  // A verdict that has a kind becomes a finding.
+  void AddVerdict(int rank, const Verdict& verdict);
 
-  // What is not to wait for the final report.
-  std::string TakeUrgentText() { return std::exchange(urgent_text_, {}); }
+  // What is not to wait for the final report. Call it several times a second while it `has_work`.
+  std::string Update();
+  bool has_work() const { return survey_ || (plan_.gathers && publisher_.has_work()); }
 
   // Call it now and then. Returns whether a deadlock has just been proved.
   bool FindDeadlock();
 
-  std::string DescribeWaits();
-
-  void AddValgrindOutput(int rank, const std::string& xml, bool reached_finalize);
+  void BeginSurvey(std::set<int> ranks) { survey_.emplace(std::move(ranks)); }
+  bool is_surveying() const { return survey_.has_value(); }
+  bool IsSurveyOver() const { return survey_ && survey_->IsOver(); }
+  // With a `timeout`, in seconds, the stacks become a finding.
+  std::string EndSurvey(int64_t timeout);
 
   // Writes the report files, and raises `status` if the findings call for it.
-  std::string Finish(int& status);
+  std::string Finish(int& status, std::string failure);
 
  private:
-  void Add(Entry entry);
+  struct Rank {
+    std::optional<StackId> started;  // Its proof that it runs on the debug library.
+    StackId exiting = 0;
+    bool has_crashed = false;
+    std::map<std::string, ValgrindReader> processes;  // Those under Valgrind, by the agent's name.
+  };
 
-  const Options& options_;
+  void Add(Entry entry);
+  void TakeErrors(int rank, bool is_at_end, bool reached_finalize);
+  void RequireProofs(bool has_failed);
+
   const Plan& plan_;
-  IgnoreList ignore_list_;
-  Symbolizer symbolizer_;
-  Sources sources_;
+  Publisher publisher_;
+  Resolver resolver_;
+  std::deque<Rank> ranks_;
   WaitGraph waits_;
   bool waits_changed_ = false;
-  Report report_;
-  Report ignored_;
-  std::map<int, std::vector<Entry>> notes_;
+  std::optional<StackSurvey> survey_;
   std::string urgent_text_;
 };
 

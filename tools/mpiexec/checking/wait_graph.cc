@@ -44,28 +44,50 @@ bool WaitGraph::HasFragmentsUnderWay(int rank, const std::set<int>& stuck) const
   });
 }
 
-std::optional<WaitGraph::Deadlock> WaitGraph::FindDeadlock() const {
-  // Only waits that were seen after all others had begun are known to be simultaneous. An old
-  // record is of a wait that has ended, so the latest beginning picks the present ones.
-  int64_t latest_beginning = 0;
-  for (const auto& [rank, state] : states_)
-    latest_beginning = std::max(latest_beginning, state.began);
-  Deadlock deadlock;
-  std::set<int>& stuck = deadlock.ranks;
-  for (const auto& [rank, state] : states_) {
-    if (state.observed >= latest_beginning) stuck.insert(rank);
-  }
-  for (size_t before = 0; before != stuck.size();) {
-    before = stuck.size();
-    for (const int rank : std::set<int>(stuck)) {
-      if (HasFragmentsUnderWay(rank, stuck) || Blockers(rank, stuck).empty()) stuck.erase(rank);
+std::set<int> WaitGraph::StuckAmong(std::set<int> ranks) const {
+  for (size_t before = 0; before != ranks.size();) {
+    before = ranks.size();
+    for (const int rank : std::set<int>(ranks)) {
+      if (HasFragmentsUnderWay(rank, ranks) || Blockers(rank, ranks).empty()) ranks.erase(rank);
     }
   }
-  if (stuck.empty()) return std::nullopt;
+  return ranks;
+}
+
+WaitGraph::Deadlock WaitGraph::Describe(const std::set<int>& stuck) const {
+  Deadlock deadlock{stuck, {}, stuck};
   for (const int rank : stuck) {
     for (const int blocker : Blockers(rank, stuck)) deadlock.edges.emplace_back(rank, blocker);
   }
+  for (size_t before = 0; before != deadlock.causes.size();) {
+    before = deadlock.causes.size();
+    std::set<int> awaited;
+    for (const auto& [from, to] : deadlock.edges) {
+      if (deadlock.causes.contains(from)) awaited.insert(to);
+    }
+    deadlock.causes = std::move(awaited);
+  }
   return deadlock;
+}
+
+std::optional<WaitGraph::Deadlock> WaitGraph::FindDeadlock() const {
+  std::set<int> all;
+  for (const auto& [rank, state] : states_) all.insert(rank);
+  const std::set<int> suspects = StuckAmong(std::move(all));
+  // Some records are of waits that have ended. If waits share an instant, the last to begin has
+  // one.
+  std::set<int64_t, std::greater<>> instants;
+  for (const int rank : suspects) instants.insert(states_.at(rank).began);
+  for (const int64_t instant : instants) {
+    std::set<int> waiting;
+    for (const int rank : suspects) {
+      if (states_.at(rank).began <= instant && instant <= states_.at(rank).observed)
+        waiting.insert(rank);
+    }
+    if (const std::set<int> stuck = StuckAmong(std::move(waiting)); !stuck.empty())
+      return Describe(stuck);
+  }
+  return std::nullopt;
 }
 
 }  // namespace limpid::tools

@@ -5,7 +5,7 @@
 #include <set>
 #include <vector>
 
-#include "diag/finding.h"
+#include "diag/wait_state.h"
 
 namespace limpid::tools {
 
@@ -19,6 +19,7 @@ class WaitGraph {
   struct Deadlock {
     std::set<int> ranks;
     std::vector<std::pair<int, int>> edges;
+    std::set<int> causes;  // The ranks, less those that no stuck rank waits for in turn.
   };
 
   void Update(int rank, WaitState state) { states_[rank] = std::move(state); }
@@ -30,6 +31,9 @@ class WaitGraph {
   // The ranks among `stuck` for which `rank` waits with no alternative.
   std::set<int> Blockers(int rank, const std::set<int>& stuck) const;
   bool HasFragmentsUnderWay(int rank, const std::set<int>& stuck) const;
+  // Of these, the most that block each other, whenever their waits were.
+  std::set<int> StuckAmong(std::set<int> ranks) const;
+  Deadlock Describe(const std::set<int>& stuck) const;
 
   std::map<int, WaitState> states_;
 };

@@ -10,6 +10,7 @@
 #include "job/launch_protocol.h"
 #include "tools/agent/binder.h"
 #include "tools/common/installation.h"
+#include "tools/common/words.h"
 
 namespace limpid::tools {
 namespace {
@@ -30,10 +31,14 @@ For one program; before the first, also for those after it:
 
 Checking:
   --memcheck             check the job, with every rank under Valgrind, and print one report
+  --memcheck-ranks LIST  the same with only those ranks, such as 0,4-7; the others get --check
   --check                check what can be checked without Valgrind
   --valgrind OPTION      with --memcheck, pass an option to Valgrind
-  --report FILE          also write the report to FILE.json, FILE.sarif or FILE.html
+  --report FILE          keep the report in FILE.json, .sarif, .html or .xml; %p is the process id
   --ignore FILE          leave out the findings that FILE lists, as KIND FILE[:LINE]
+  --baseline FILE        count only the findings that this earlier JSON report lacks
+  --max-errors N         end the job once it has N errors
+  --source-root FOLDER   what SARIF's paths are relative to (default: the git checkout here)
   --fail-on-warnings
 
 With the debug library:
@@ -60,7 +65,8 @@ Others:
   --help, --version
 
 Standard input goes to rank 0. The exit status is that of the first rank to fail, or else 1 if
-a check found an error. SIGQUIT makes a checked job print what each rank waits for.
+a check found an error. SIGQUIT prints the stacks of the ranks. The options in
+LIMPID_MPIEXEC_FLAGS come before those of the command line.
 )";
 
 constexpr std::pair<std::string_view, Starter> kStarters[] = {{"ssh", Starter::kSsh},
@@ -77,6 +83,7 @@ class Parser {
     do {
       const Program first = options_.programs.empty() ? Program() : options_.programs.front();
       options_.programs.push_back({0, first.exports, {}, first.directory, {}});
+      if (options_.programs.size() == 1) ParseExtraFlags();
       while (!rest_.empty() && rest_[0].starts_with('-') && ParseOption()) {
         if (!options_.text_to_print.empty()) return options_;
       }
@@ -97,6 +104,32 @@ class Parser {
   };
 
   Program& program() { return options_.programs.back(); }
+
+  void ParseExtraFlags() {
+    const char* flags = std::getenv(launch::kExtraFlags);
+    if (flags == nullptr || std::ranges::count(rest_, "--spawned") != 0) return;
+    try {
+      const std::vector<std::string> words = ShellWords(flags);
+      const std::vector<std::string_view> views(words.begin(), words.end());
+      const std::span command_line = std::exchange(rest_, views);
+      while (!rest_.empty()) {
+        if (const std::string_view word = rest_[0]; !word.starts_with('-') || !ParseOption())
+          Fail("'", word, "' is no option");
+      }
+      rest_ = command_line;
+    } catch (const Failure& failure) {
+      Fail("in ", launch::kExtraFlags, ": ", failure.what());
+    }
+  }
+
+  void ChooseMemcheckRanks() {
+    const std::string list = Value("a list of ranks");
+    std::vector<int>& ranks = options_.memcheck_ranks;
+    ranks = ParseNumberList(list, Options::kMaxRanks).value_or(std::vector<int>());
+    if (ranks.empty()) Fail(option_, " needs a list of ranks such as 0,4-7, not '", list, "'");
+    std::ranges::sort(ranks);
+    options_.memcheck = true;
+  }
 
   // For a rank that has no launcher of ours to ask.
   Options OfSpawnRequest() const {
@@ -234,6 +267,10 @@ class Parser {
       {"-env", [this] { program().exports.push_back(Assignment(true)); }},
       {"-genv", [this] { ExportToAll(); }},
       {"--memcheck", [this] { options_.memcheck = true; }},
+      {"--memcheck-ranks", [this] { ChooseMemcheckRanks(); }},
+      {"--baseline", [this] { options_.baseline = Value("a file"); }},
+      {"--source-root", [this] { options_.source_root = Value("a folder"); }},
+      {"--max-errors", [this] { options_.max_errors = Number("a number of errors", INT_MAX); }},
       {"--check", [this] { options_.check = true; }},
       {"--valgrind",
        [this] { options_.valgrind_options.push_back(Value("an option of Valgrind's")); }},

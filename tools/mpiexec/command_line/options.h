@@ -57,6 +57,10 @@ struct Options {
   std::vector<std::string> valgrind_options;
   std::vector<std::string> report_files;
   std::vector<std::string> ignore_files;
+  std::string baseline;
+  std::string source_root;
+  std::vector<int> memcheck_ranks;  // Sorted. Empty for all.
+  int max_errors = 0;               // 0 for no limit.
 };
 
 }  // namespace limpid::tools

@@ -77,6 +77,7 @@ Plan::Plan(const Options& options, const Parameters& parameters, bool has_other_
   const bool has_own_valgrind = std::ranges::any_of(options.programs, RunsMemcheck);
   order.uses_valgrind = options.memcheck || has_own_valgrind;
   order.adds_valgrind = options.memcheck;
+  order.memcheck_ranks = options.memcheck_ranks;
   order.valgrind_options = options.valgrind_options;
   order.is_debug = parent != nullptr ? parent->order.is_debug
                                      : options.check || order.uses_valgrind ||
@@ -90,9 +91,11 @@ Plan::Plan(const Options& options, const Parameters& parameters, bool has_other_
     Fail("--memcheck starts Valgrind itself; give its options with --valgrind");
   }
   if (!options.memcheck && !options.valgrind_options.empty()) Fail("--valgrind needs --memcheck");
-  if (!gathers &&
-      (!options.report_files.empty() || !options.ignore_files.empty() || options.warnings_fail)) {
-    Fail("--report, --ignore and --fail-on-warnings need --memcheck, or --check without valgrind");
+  if (!gathers && (!options.report_files.empty() || !options.ignore_files.empty() ||
+                   options.warnings_fail || !options.baseline.empty() || options.max_errors != 0)) {
+    Fail(
+        "--report, --ignore, --baseline, --max-errors and --fail-on-warnings need --memcheck, or "
+        "--check without valgrind");
   }
   Environment common;
   common.ForgetLaunchers();

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "diag/crash.h"
+#include "diag/stack_depot.h"
 #include "job/fields.h"
 #include "job/last_words.h"
 
@@ -15,24 +16,21 @@ namespace {
 constexpr std::string_view kLoaderPhrase = ": error while loading shared libraries: ";
 
 Verdict KilledBy(int signal) {
-  return {128 + signal, Cat("was killed by ", SignalName(signal), "; ", CureForSignal(signal))};
+  return {128 + signal, Cat("was killed by ", SignalName(signal), "; ", CureForSignal(signal)),
+          Kind::kCrash};
 }
 
 }  // namespace
 
-bool LastWords::Take(const PmiMessage& message, Symbolizer& symbolizer) {
+bool LastWords::Take(const PmiMessage& message) {
   if (message.command() == kFatalCommand) {
     const std::string cause = PercentDecoded(message.Field("cause"));
-    stated_ = {cause.starts_with("cannot run ") ? 126 : 1, "failed: " + cause};
+    stated_ = {static_cast<int>(message.Number("status").value_or(1)), "failed: " + cause};
     return true;
   }
   if (message.command() != kCrashCommand) return false;
-  std::vector<CodeAddress> stack;
-  for (const fields::Parts& frame : fields::All(message, "frame", 2))
-    stack.push_back({frame[0], static_cast<uint64_t>(ParseInteger(frame[1]).value_or(0))});
   stated_ = KilledBy(static_cast<int>(message.Number("signal").value_or(0)));
-  stated_->text += "\n" + DescribeStack(stack, symbolizer);
-  stated_->text.pop_back();
+  stated_->stack = StackDepot::Get().Decode(fields::One(message, "stack", 1));
   return true;
 }
 
@@ -55,14 +53,21 @@ std::optional<Verdict> LastWords::Judge(int wait_status, PmiServer::Stage stage)
   // A shell turns its child's signal into such a status.
   constexpr int kSignalled = 128;
   if (status > kSignalled && status < kSignalled + SIGSYS) {
-    return Verdict{status, Cat("exited with status ", status, ", as a shell does whose program ",
-                               KilledBy(status - kSignalled).text)};
+    return Verdict{status,
+                   Cat("exited with status ", status, ", as a shell does whose program ",
+                       KilledBy(status - kSignalled).text),
+                   Kind::kCrash};
   }
-  if (status != 0) return Verdict{status, Cat("exited with status ", status)};
-  if (stage != PmiServer::Stage::kInitialized) return std::nullopt;
-  return Verdict{1,
-                 "exited without calling MPI_Finalize; every path out of the program needs that, "
-                 "or MPI_Abort"};
+  if (stage != PmiServer::Stage::kInitialized)
+    return status == 0 ? std::nullopt
+                       : std::optional(Verdict{status, Cat("exited with status ", status)});
+  if (status != 0)
+    return Verdict{status, Cat("exited with status ", status, ", without calling MPI_Finalize"),
+                   Kind::kMissingFinalize};
+  return Verdict{
+      1,
+      "exited without calling MPI_Finalize; every path out of the program needs that, or MPI_Abort",
+      Kind::kMissingFinalize};
 }
 
 }  // namespace limpid::tools

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "mpi/runtime/runtime.h"
+
+namespace limpid::check {
+
+// A rule's state that lives as long as the Runtime, and is made from it. Subscribe `Create` to
+// `runtime_created`.
+template <class T>
+class PerRuntime {
+ public:
+  static void Create(mpi::Runtime& runtime) { instance_ = &runtime.annex->Get<T>(runtime); }
+  static T& Get() { return *instance_; }
+
+ private:
+  static inline T* instance_ = nullptr;
+};
+
+}  // namespace limpid::check

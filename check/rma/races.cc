@@ -1,0 +1,127 @@
+// Two uses of a byte race if one writes, unless one's completion happened before the other's issue.
+// The history is by address, so two windows over one memory share it.
+
+#include "check/rma/races.h"
+
+#include "check/per_runtime.h"
+#include "check/rma/target_stores.h"
+#include "diag/debug/reporter.h"
+#include "osc/window.h"
+
+namespace limpid::check::rma {
+namespace {
+
+struct History : AccessHistory {
+  explicit History(const mpi::Runtime& runtime) : AccessHistory(runtime.job.rank()) {}
+};
+
+std::string DescribeEffect(const Use& use) {
+  return Cat("elements of ", Plural(use.element_size, "byte"));
+}
+
+void ReportRace(osc::Exposure& exposure, const Use& earlier, const Use& later, Address first_byte) {
+  const std::string where = Cat(
+      exposure.is_dynamic ? "address " + Hex(first_byte) : Cat("byte ", first_byte - exposure.base),
+      " of rank ", mpi::runtime().job.rank(), "'s window");
+  Finding finding{Kind::kRmaRace,
+                  "two remote accesses race, at " + where,
+                  {{"accessed", SiteOf(earlier)}, {"accessed", SiteOf(later)}}};
+  if (earlier.is_store || later.is_store) {
+    if (!IsSurelyOwnStore(exposure, first_byte)) return;
+    finding.kind = Kind::kRmaStoreRace;
+    finding.summary = "a store of the target's races with a remote access, at " + where;
+    if (earlier.is_store) std::swap(finding.steps[0], finding.steps[1]);
+    Finding::Step& store = finding.steps[1];
+    store.role = "stored";
+    // The helper thread has no stack of the user's.
+    store.detail = store.site.stack != 0 ? "(before this call)" : "(since its last MPI call)";
+  } else if (earlier.is_atomic() && later.is_atomic()) {
+    finding.kind = Kind::kRmaAtomicMismatch;
+    finding.summary = "concurrent accumulates do not go together, at " + where;
+    finding.steps[0].detail = DescribeEffect(earlier);
+    finding.steps[1].detail = DescribeEffect(later);
+  }
+  if (!IsCertainRace(earlier, later))
+    finding.doubt =
+        "The first had ended in this run, and something outside MPI, such as a file or an atomic, "
+        "may order the two.";
+  Report(finding);
+}
+
+void OnAccess(const RemoteAccess& access) {
+  osc::Exposure& exposure = access.origin.exposure;
+  if (!SearchesRaces(exposure)) {
+    NoteUnchecked(exposure.group.has_foreign_members()
+                      ? "races in a window that spans jobs"
+                      : Cat("races in a job of more than ", VectorClock::kMaxRanks, " ranks"),
+                  TargetOf(exposure).created);
+    return;
+  }
+  Use use = access.use;
+  for (const Bytes range : access.ranges) {
+    if (use.effect.primitive < mpi::Primitive::kShortInt)
+      use.phase = AddressOf(range.data()) % use.element_size;
+    RecordUse(exposure, range, use, access.clock);
+  }
+}
+
+// Unless another window has some of it.
+void Forget(const osc::Exposure& exposure, const osc::Regions::Region& region) {
+  const auto shares_it = [&](const TargetWindow& other) {
+    return &other.exposure != &exposure &&
+           std::ranges::any_of(other.exposure.regions.all(), [&](const osc::Regions::Region& its) {
+             return its.start < region.end() && region.start < its.end();
+           });
+  };
+  if (OpenWindows().Find(shares_it) == nullptr)
+    PerRuntime<History>::Get().Forget(BytesAt(region.start, region.size));
+}
+
+void OnDetach(osc::Window& win, Address start) {
+  const std::span regions = win.exposure().regions.all();
+  const auto region = std::ranges::lower_bound(regions, start, {}, &osc::Regions::Region::start);
+  if (region != regions.end() && region->start == start) Forget(win.exposure(), *region);
+}
+
+// Accesses may arrive until the window is gone.
+struct Forgetter : Pinned {
+  explicit Forgetter(const osc::Exposure& its_exposure) : exposure(its_exposure) {}
+  ~Forgetter() {
+    for (const osc::Regions::Region& region : exposure.regions.all()) Forget(exposure, region);
+  }
+
+  const osc::Exposure& exposure;
+};
+
+[[gnu::constructor]] void Subscribe() {
+  mpi::events::runtime_created.Subscribe(PerRuntime<History>::Create);
+  osc::events::exposure_opened.Subscribe(
+      [](osc::Exposure& exposure) { exposure.annex->Get<Forgetter>(exposure); });
+  osc::events::memory_detaching.Subscribe(OnDetach);
+  access_entered.Subscribe(OnAccess);
+}
+
+}  // namespace
+
+bool SearchesRaces(const osc::Exposure& exposure) {
+  return !exposure.group.has_foreign_members() &&
+         mpi::runtime().job.size() <= VectorClock::kMaxRanks;
+}
+
+void RecordUse(osc::Exposure& exposure, ConstBytes range, const Use& use,
+               const VectorClock& clock) {
+  // At about 200 bytes each.
+  constexpr size_t kMostSegments = 1 << 21;
+  AccessHistory& history = PerRuntime<History>::Get();
+  if (history.segments() > kMostSegments) {
+    history.ShrinkTo(kMostSegments / 2);
+    NoteUnchecked(
+        Cat("races with earlier accesses, after ", kMostSegments, " separate places were accessed"),
+        TargetOf(exposure).created);
+  }
+  history.Add(range, use, clock, [&](const Use& earlier, const Use& later, Address first_byte) {
+    ReportRace(exposure, earlier, later, first_byte);
+  });
+}
+
+}  // namespace limpid::check::rma

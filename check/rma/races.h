@@ -1,0 +1,13 @@
+#pragma once
+
+#include "check/rma/target.h"
+
+namespace limpid::check::rma {
+
+// Clocks count the ranks of one job, and not too many.
+bool SearchesRaces(const osc::Exposure& exposure);
+
+// Adds a use of this rank's memory to its history, and reports what it races with.
+void RecordUse(osc::Exposure& exposure, ConstBytes range, const Use& use, const VectorClock& clock);
+
+}  // namespace limpid::check::rma

@@ -1,0 +1,160 @@
+#include "check/rma/target.h"
+
+#include <map>
+
+#include "base/hash.h"
+#include "check/peer_stacks.h"
+#include "check/per_runtime.h"
+#include "check/rma/notes.h"
+#include "osc/window.h"
+
+namespace limpid::check::rma {
+namespace {
+
+using osc::events::Origin;
+using Completion = std::shared_ptr<VectorClock::Time>;
+
+struct OriginState {
+  VectorClock clock;
+  std::array<Completion, 2> open;  // By whether the accesses fetch.
+};
+
+struct Windows {
+  explicit Windows(const mpi::Runtime& /*runtime*/) {}
+
+  List<TargetWindow> open;
+  uint64_t made = 0;
+  // Of the access that is arriving. Nothing polls meanwhile.
+  Use use{};
+  std::vector<Bytes> ranges;
+};
+
+Windows& All() { return PerRuntime<Windows>::Get(); }
+
+OriginState& StateOf(const Origin& origin) {
+  return origin.exposure.annex->Get<std::map<int, OriginState>>()[origin.process];
+}
+
+Use UseFor(const Origin& origin, const osc::Effect& effect, const osc::Annotation& annotation) {
+  OriginState& state = StateOf(origin);
+  Completion& open = state.open[effect.fetches != 0];
+  if (!open) open = std::make_shared<VectorClock::Time>(VectorClock::kNever);
+  Use use{.rank = origin.process,
+          .effect = effect,
+          .stack = annotation.mark,
+          .element_size = std::max<uint32_t>(1, annotation.element_size),
+          .completed = open};
+  if (annotation.mode == osc::Annotation::Mode::kActive) {
+    const TargetWindow& window = TargetOf(origin.exposure);
+    use.active_epoch = Mix(Mix(window.serial, annotation.fences), window.posts) | 1;
+  }
+  if (annotation.has_request != 0 && effect.fetches != 0) {  // We will not hear of its end.
+    use.completed = std::make_shared<VectorClock::Time>(
+        std::min(state.clock[origin.process] + 1, VectorClock::kLatest));
+  }
+  return use;
+}
+
+RemoteAccess Arriving(const Origin& origin, const osc::Annotation& annotation, ConstBytes operand) {
+  return {origin, annotation, All().use, ClockOf(origin), All().ranges, operand};
+}
+
+// Returns whether it is refused.
+bool Enter(const Origin& origin, const osc::Effect& effect, const osc::Annotation& annotation,
+           ConstBytes operand) {
+  All().use = UseFor(origin, effect, annotation);
+  const RemoteAccess access = Arriving(origin, annotation, operand);
+  bool is_refused = false;
+  access_seeks_entry(access, is_refused);
+  if (is_refused) return true;
+  access_entering(access);
+  access_entered(access);
+  access_takes_effect(access);
+  return false;
+}
+
+void OnArrival(osc::events::Arrival& arrival) {
+  All().ranges.clear();
+  arrival.for_each_range([](Bytes range) { All().ranges.push_back(range); });
+  arrival.is_refused = Enter(arrival.origin, arrival.effect, arrival.annotation, arrival.operand);
+}
+
+void OnRelayedAccess(const Origin& origin, btl::Reader& reader) {
+  const auto access = reader.Read<RelayedAccess>();
+  All().ranges.clear();
+  while (!reader.empty()) {
+    const auto [offset, size] = reader.Read<osc::Regions::Region>();
+    All().ranges.push_back(BytesAt(origin.exposure.base + offset, size));
+  }
+  Enter(origin, access.effect, access.annotation, {});
+}
+
+void Complete(const Origin& origin, bool fetches) {
+  OriginState& state = StateOf(origin);
+  if (const Completion completion = std::exchange(state.open[fetches], nullptr))
+    *completion = state.clock[origin.process];
+}
+
+void OnNote(const Origin& origin, ConstBytes note) {
+  btl::Reader reader(note);
+  const auto kind = reader.Read<Note>();
+  if (kind >= Note::kAccess && origin.exposure.applies_accesses)
+    Fail("an origin sent a note that is not due");
+  switch (kind) {
+    case Note::kClock:
+      StateOf(origin).clock = VectorClock::FromBytes(reader.rest());
+      break;
+    case Note::kCompleted:
+      Complete(origin, false);
+      [[fallthrough]];
+    case Note::kFetchesCompleted:
+      Complete(origin, true);
+      break;
+    case Note::kAccess:
+      OnRelayedAccess(origin, reader);
+      break;
+    case Note::kLocked:
+      osc::events::lock_granted(origin, reader.Read<osc::LockType>());
+      break;
+    case Note::kUnlocking:
+      osc::events::lock_returned(origin, reader.Read<osc::LockType>());
+      break;
+    case Note::kClockWanted:
+      clock_wanted(origin);
+      break;
+  }
+}
+
+[[gnu::constructor]] void Subscribe() {
+  mpi::events::runtime_created.Subscribe(PerRuntime<Windows>::Create);
+  osc::events::exposure_opened.Subscribe([](osc::Exposure& exposure) { TargetOf(exposure); });
+
+  osc::events::posting.Subscribe([](osc::Window& win, int) { ++TargetOf(win.exposure()).posts; });
+  osc::events::origin_note_arrived.Subscribe(OnNote);
+  osc::events::access_arrived.Subscribe(OnArrival);
+  osc::events::access_applied.Subscribe([](const osc::events::Arrival& arrival) {
+    if (All().use.is_write())
+      write_applied(Arriving(arrival.origin, arrival.annotation, arrival.operand));
+  });
+}
+
+}  // namespace
+
+TargetWindow::TargetWindow(osc::Exposure& its_exposure)
+    : exposure(its_exposure), serial(++All().made), created(CurrentStack()) {
+  All().open.PushBack(link);
+}
+
+TargetWindow& TargetOf(osc::Exposure& exposure) {
+  return exposure.annex->Get<TargetWindow>(exposure);
+}
+
+const List<TargetWindow>& OpenWindows() { return All().open; }
+
+const VectorClock& ClockOf(const Origin& origin) { return StateOf(origin).clock; }
+
+Site SiteOf(const Use& use) {
+  return use.is_store ? limpid::SiteOf(use.stack) : SiteOfPeer(use.rank, use.stack);
+}
+
+}  // namespace limpid::check::rma

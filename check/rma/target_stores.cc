@@ -1,0 +1,240 @@
+#include "check/rma/target_stores.h"
+
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "base/memory_map.h"
+#include "check/happens_before.h"
+#include "check/per_runtime.h"
+#include "check/rma/races.h"
+#include "check/rma/window_lifetime.h"
+#include "diag/debug/reporter.h"
+#include "osc/window.h"
+
+namespace limpid::check::rma {
+namespace {
+
+constexpr size_t kLargestCopied = 1 << 20;
+// Each release pays for comparing this much. A larger window has credit for a few, and then for
+// some.
+constexpr int64_t kComparedPerRelease = 4096;
+constexpr int64_t kFirstComparisons = 16;
+
+class StoreFinder;
+
+struct Finders {
+  explicit Finders(const mpi::Runtime& /*runtime*/) {}
+
+  List<StoreFinder> all;
+  ByteArray scratch{64 << 10};
+};
+
+// Reads a leading part of `from`, up to a page that is protected or gone. Unlike a load, that
+// cannot crash, and Memcheck takes the result as defined. Returns -1 if the kernel forbids it.
+ssize_t ReadSafely(Bytes from, std::byte* to) {
+  const iovec local{to, from.size()};
+  const iovec remote{from.data(), from.size()};
+  const ssize_t size = process_vm_readv(getpid(), &local, 1, &remote, 1, 0);
+  return size < 0 && errno == EFAULT ? 0 : size;
+}
+
+class StoreFinder : Pinned {
+ public:
+  explicit StoreFinder(osc::Exposure& exposure) : exposure_(exposure), memory_(exposure.memory()) {
+    if (exposure.is_dynamic) {
+      obstacle_ = "a dynamic window";
+    } else if (memory_.size() > kLargestCopied) {
+      obstacle_ = "a window over 1 MiB";
+    } else if (!memory_.empty() && SearchesRaces(exposure)) {
+      copy_.resize(memory_.size());
+      credit_ = kFirstComparisons * std::ssize(memory_);
+      ForEachReadablePart(
+          [&](Bytes part, const std::byte* now) { CopyBytes(CopyOf(part), {now, part.size()}); });
+      if (!copy_.empty()) PerRuntime<Finders>::Get().all.PushBack(link_);
+    }
+  }
+
+  void GiveUp(const char* obstacle) {
+    obstacle_ = obstacle;
+    copy_ = {};
+    link_.Unlink();
+    NoteLimits();
+  }
+
+  void CompareAll() {
+    if (copy_.empty() || !IsAlive(exposure_)) return;
+    std::optional<Use> store;
+    ForEachReadablePart([&](Bytes part, const std::byte* now) { Compare(part, now, store); });
+    unseen_release_.reset();
+  }
+
+  void OnRelease() {
+    if (is_in_fence) return;
+    credit_ += kComparedPerRelease;
+    if (credit_ >= std::ssize(memory_)) {
+      credit_ -= std::ssize(memory_);
+      CompareAll();
+    } else if (!unseen_release_) {
+      unseen_release_ = Tick();
+    }
+  }
+
+  void OnAccess(std::span<const Bytes> ranges) {
+    if (!std::exchange(was_accessed_, true)) NoteLimits();
+    std::optional<Use> store;
+    std::array<std::byte, 4096> now;
+    for (Bytes rest : ranges) {
+      while (!rest.empty() && !copy_.empty()) {
+        const Bytes part = rest.first(std::min(now.size(), rest.size()));
+        memchecker::Peek(part, now.data());
+        Compare(part, now.data(), store);
+        rest = rest.subspan(part.size());
+      }
+    }
+  }
+
+  // Through this window or another.
+  void OnWrite(Bytes range) {
+    std::byte* const start = std::max(range.data(), memory_.data());
+    std::byte* const end = std::min(std::to_address(range.end()), std::to_address(memory_.end()));
+    if (start < end) memchecker::Peek({start, end}, CopyOf({start, end}));
+  }
+
+  bool is_in_fence = false;  // The program has not run since the last comparison.
+  bool is_after_fence = false;
+  std::optional<Address> first_store;  // Since then.
+  std::optional<bool> is_shared;
+
+ private:
+  std::byte* CopyOf(Bytes range) { return &copy_[range.data() - memory_.data()]; }
+
+  void ForEachReadablePart(FunctionRef<void(Bytes part, const std::byte* now)> visit) {
+    const Bytes scratch = PerRuntime<Finders>::Get().scratch.bytes();
+    for (size_t done = 0; done < memory_.size() && !copy_.empty();) {
+      const Bytes part = memory_.subspan(done, std::min(scratch.size(), memory_.size() - done));
+      const ssize_t size = ReadSafely(part, scratch.data());
+      if (size < 0) GiveUp("a window, since the kernel forbids process_vm_readv");
+      if (size > 0) visit(part.first(size), scratch.data());
+      done += size > 0 ? size : PageSize() - AddressOf(part.data()) % PageSize();
+    }
+  }
+
+  void Compare(Bytes part, const std::byte* now, std::optional<Use>& store) {
+    std::byte* const before = CopyOf(part);
+    if (std::memcmp(now, before, part.size()) == 0) return;
+    if (!store) {
+      // It may have been made before the first release that had no comparison, but no earlier.
+      const VectorClock::Time time = unseen_release_ ? *unseen_release_ : Tick();
+      store = Use{.rank = mpi::runtime().job.rank(),
+                  .is_store = true,
+                  .stack = CurrentStack(),
+                  .completed = std::make_shared<VectorClock::Time>(time)};
+      if (unseen_release_ && !std::exchange(has_vague_store_, true)) NoteLimits();
+    }
+    for (size_t first = 0, end = 0; first < part.size(); first = end + 1) {
+      for (end = first; end < part.size() && now[end] != before[end];) ++end;
+      if (end == first) continue;
+      if (!first_store) first_store = AddressOf(&part[first]);
+      RecordUse(exposure_, part.subspan(first, end - first), *store, OwnClock());
+    }
+    CopyBytes(before, {now, part.size()});
+  }
+
+  void NoteLimits() const {
+    if (!was_accessed_) return;
+    const StackId created = TargetOf(exposure_).created;
+    if (obstacle_ != nullptr)
+      NoteUnchecked(Cat("races with the target's own stores to ", obstacle_), created);
+    if (has_vague_store_) {
+      NoteUnchecked(
+          "races with the target's own stores to a window over 4 KiB, if it communicated in "
+          "between",
+          created);
+    }
+  }
+
+  osc::Exposure& exposure_;
+  const Bytes memory_;
+  std::vector<std::byte> copy_;  // Empty if there is nothing to compare.
+  const char* obstacle_ = nullptr;
+  int64_t credit_ = 0;
+  std::optional<VectorClock::Time> unseen_release_;
+  bool has_vague_store_ = false;
+  bool was_accessed_ = false;
+  Link<StoreFinder> link_{this};
+};
+
+StoreFinder& FinderOf(osc::Exposure& exposure) {
+  return exposure.annex->Get<StoreFinder>(exposure);
+}
+
+void OnWindow(osc::Window& win) {
+  if (win.exposure().applies_accesses) return;
+  const bool is_shared = win.memory.flavor() == MPI_WIN_FLAVOR_SHARED;
+  FinderOf(win.exposure())
+      .GiveUp(is_shared ? "a shared window" : "a window of the direct or RDMA engine");
+}
+
+void OnFenceLeft(osc::Window& win) {
+  StoreFinder& finder = FinderOf(win.exposure());
+  finder.is_in_fence = false;
+  finder.is_after_fence = true;
+  finder.first_store.reset();
+}
+
+[[gnu::constructor]] void Subscribe() {
+  mpi::events::runtime_created.Subscribe(PerRuntime<Finders>::Create);
+  osc::events::exposure_opened.Subscribe([](osc::Exposure& exposure) { FinderOf(exposure); });
+  osc::events::window_created.Subscribe(OnWindow);
+  releasing.Subscribe(
+      [] { PerRuntime<Finders>::Get().all.ForEach([](StoreFinder& one) { one.OnRelease(); }); });
+  osc::events::fence_entered.Subscribe(
+      [](osc::Window& win, int) { FinderOf(win.exposure()).CompareAll(); });
+  osc::events::fence_meeting.Subscribe([](osc::Window& win) {
+    FinderOf(win.exposure()).CompareAll();  // Results may have landed in the window.
+    FinderOf(win.exposure()).is_in_fence = true;
+  });
+  osc::events::fence_left.Subscribe(OnFenceLeft);
+  osc::events::posting.Subscribe(
+      [](osc::Window& win, int) { FinderOf(win.exposure()).CompareAll(); });
+  osc::events::exposure_awaited.Subscribe([](osc::Window& win) {
+    FinderOf(win.exposure()).CompareAll();
+    FinderOf(win.exposure()).is_after_fence = false;
+  });
+  access_entering.Subscribe([](const RemoteAccess& access) {
+    // A relayed access may come before the window is ready.
+    FinderOf(access.origin.exposure)
+        .OnAccess(access.origin.exposure.applies_accesses ? access.ranges
+                                                          : std::span<const Bytes>());
+  });
+  write_applied.Subscribe([](const RemoteAccess& access) {
+    PerRuntime<Finders>::Get().all.ForEach([&](StoreFinder& one) {
+      for (const Bytes range : access.ranges) one.OnWrite(range);
+    });
+  });
+}
+
+}  // namespace
+
+std::optional<Address> StoreSinceFence(osc::Exposure& exposure) {
+  StoreFinder& finder = FinderOf(exposure);
+  finder.CompareAll();
+  return finder.is_after_fence ? finder.first_store : std::nullopt;
+}
+
+bool IsSurelyOwnStore(osc::Exposure& exposure, Address byte) {
+  std::optional<bool>& is_shared = FinderOf(exposure).is_shared;
+  if (!is_shared) {
+    is_shared = std::ranges::any_of(MemoryMapOf("self"), [&](const MappedRegion& region) {
+      return region.is_shared && region.start <= byte && byte < region.end;
+    });
+    if (*is_shared)
+      NoteUnchecked("races with stores to a window whose memory other processes share",
+                    TargetOf(exposure).created);
+  }
+  return !*is_shared;
+}
+
+}  // namespace limpid::check::rma
