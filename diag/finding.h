@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -69,8 +70,8 @@ struct ErrorNote {
   // A block's name is this word, its note's number, its address, its size, and the length of its
   // shortest run if it has gaps, or else 0.
   static constexpr std::string_view kBlockWord = "limpid-block";
-  // The function that makes the origin of a kUpdated.
-  static constexpr std::string_view kUpdateFunction = "ClaimOriginOfUpdate";
+  // The functions that make the origin of a kUpdated: for its operand, and for a reduction with it.
+  static constexpr std::array kUpdateFunctions{"ClaimOriginOfUpdate", "osc::Effect::Apply"};
 
   static ErrorNote Decode(const PmiMessage& message);
   std::string Encode() const;

@@ -61,7 +61,8 @@ class Slurm(JobCase):
     def test_failures_name_the_node(self):
         job = run(*SALLOC, "mpiexec", SCENARIO, "exit")
         self.assertEqual(
-            (job.returncode, job.stderr), (7, "mpiexec: rank 4 on host n2 exited with status 7\n")
+            (job.returncode, job.stderr),
+            (7, "mpiexec: rank 4 on host n2 exited with status 7, without calling MPI_Finalize\n"),
         )
         self.assertIn(
             "n3 is not among those that Slurm", run(*SALLOC, "mpiexec", "-H", "n3", "true").stderr

@@ -252,7 +252,9 @@ bool ValgrindReader::ReadGuard(const pugi::xml_node& error, const Remark& remark
 void ValgrindReader::AddSources(const Remark& remark, Entry::Step origin, Entry& entry) const {
   const bool is_update =
       std::ranges::any_of(remark.stack.children("frame"), [](const pugi::xml_node& frame) {
-        return Has(frame.child_value("fn"), ErrorNote::kUpdateFunction);
+        return std::ranges::any_of(ErrorNote::kUpdateFunctions, [&](const char* function) {
+          return Has(frame.child_value("fn"), function);
+        });
       });
   const auto fit = [&](const Note& note) -> size_t {
     if (is_update) return note.type == Type::kUpdated ? 1 : 0;
