@@ -49,6 +49,8 @@ INSTALLED = [
     "optimized/" + SONAME,
     "//docs:manual",
     "//memchecker:liblimpid_memcheck.so",
+    "//memchecker/watch:NOTICE",
+    "//memchecker/watch:tool",
     "//mpi/api:mpi_h_file",
     "//mpi/front:installed",
     "//tools:compiler_wrapper",

@@ -27,7 +27,7 @@ class Event {
 
  private:
   size_t count_ = 0;
-  std::array<Handler, 15> handlers_{};
+  std::array<Handler, 23> handlers_{};
 };
 
 }  // namespace limpid

@@ -88,7 +88,7 @@ std::string Printable(std::string_view text, bool keeps_lines) {
     // The controls from 0x80 on come as one byte, or in UTF-8 after 0xC2.
     const bool is_high = byte >= 0x80 && byte < 0xA0 && (!continues || text[i - 1] == '\xC2');
     if (is_high && continues) printable[i - 1] = '?';
-    if (is_high || byte == 0x7F || (byte < ' ' && !(keeps_lines && byte == '\n')))
+    if (is_high || byte == 0x7F || (byte < ' ' && (!keeps_lines || byte != '\n')))
       printable[i] = '?';
   }
   return printable;

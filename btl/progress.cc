@@ -11,6 +11,7 @@
 #include "btl/debug/instruments.h"
 #include "btl/sm/assist_request.h"
 #include "diag/call_site.h"
+#include "memchecker/watching.h"
 
 namespace limpid::btl {
 namespace {
@@ -34,7 +35,8 @@ bool IsPast(int64_t deadline, int64_t polls) {
 // An idle processor of a virtual machine can take milliseconds to wake. If its waker were asleep by
 // then, the two would go on waking each other at that pace.
 bool IsPeerStillWaking() {
-  return !memchecker::Tracking() && Doorbell::IsLastWokenStillAsleep(20 * kMillisecond);
+  return !memchecker::Tracking() && !memchecker::Watching() &&
+         Doorbell::IsLastWokenStillAsleep(20 * kMillisecond);
 }
 
 // The moment that a ringer without a fence needs.
@@ -53,13 +55,14 @@ Progress::Progress(Network& network, const Job& job, const Parameters& parameter
   const bool crowded = setting == "auto" ? network.node().is_oversubscribed() : setting == "true";
   // Spinning lasts some tens of microseconds, and yielding on a free core under a millisecond.
   // Under Memcheck an answer is slow to come and each poll is dear, so sleeping is cheapest.
-  spins_ = crowded || memchecker::Tracking() ? 0 : 1000;
-  yields_ = memchecker::Tracking() ? 4 : crowded ? 100 : 1000;
+  const bool is_slow = memchecker::Tracking() || memchecker::Watching();
+  spins_ = crowded || is_slow ? 0 : 1000;
+  yields_ = is_slow ? 4 : crowded ? 100 : 1000;
   // Far more than a turn of each rank on this core.
   slow_yield_ = (400 + 100 * network.node().ranks_per_processor()) * kMicrosecond;
   Doorbell::ForgetLastWoken();
   KeepApart();
-  if (const sm::Node& node = network.node(); node.is_oversubscribed() && !memchecker::Tracking())
+  if (const sm::Node& node = network.node(); node.is_oversubscribed() && !is_slow)
     sm::JoinNeighbours(node.SeatOf(node.rank()), node.size());
 }
 

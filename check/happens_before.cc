@@ -3,10 +3,11 @@
 #include "check/happens_before.h"
 
 #include "check/collective_run.h"
-#include "check/per_runtime.h"
 #include "check/rma/origin.h"
 #include "check/rma/shared_clock.h"
 #include "check/rma/target.h"
+#include "memchecker/watching.h"
+#include "mpi/runtime/runtime.h"
 #include "osc/window.h"
 
 namespace limpid::check {
@@ -14,20 +15,20 @@ namespace {
 
 using namespace mpi;
 
-struct Clock {
-  explicit Clock(const Runtime& runtime) : rank(runtime.job.rank()) {}
-
-  const int rank;
-  VectorClock now;
-};
-
 const VectorClock& Release() {
   releasing();
   return OwnClock();
 }
 
-void Acquire(std::span<const VectorClock::Time> times) {
-  PerRuntime<Clock>::Get().now.Merge(times);
+const VectorClock& ReleaseToMessage() {
+  NoteMessageSent();
+  return Release();
+}
+
+// In the name of the whole rank, by whichever thread makes progress.
+void AnswerWithClock(const osc::events::Origin& origin) {
+  releasing();
+  origin.send_note(ClockOfRank().bytes());
 }
 
 // A send precedes the end of its receive, and a probe that sees it. The posting of a receive
@@ -35,9 +36,9 @@ void Acquire(std::span<const VectorClock::Time> times) {
 // MPI_Win_complete, are such messages.
 void OrderMessages() {
   events::sending.Subscribe(
-      [](pml::Send& send, const ConstBuffer&) { send.label->words = Release().times(); });
+      [](pml::Send& send, const ConstBuffer&) { send.label->words = ReleaseToMessage().times(); });
   events::message_delivered.Subscribe(
-      [](const events::Delivery& delivery) { Acquire(delivery.transfer.peer_label->words); });
+      [](const events::Delivery& delivery) { AcquireNews(delivery.transfer.peer_label->words); });
   events::message_probed.Subscribe([](const pml::Offer& offer) { Acquire(offer.label->words); });
   events::receive_posting.Subscribe(
       [](pml::Receive& receive) { receive.label->words = Release().times(); });
@@ -49,7 +50,7 @@ void OrderMessages() {
 // its own, or takes nothing. Fences are barriers.
 void OrderCollectives() {
   events::run_starting.Subscribe([](Schedule& schedule) {
-    RunOf(schedule).carried = schedule.gives_order() ? Release() : VectorClock();
+    RunOf(schedule).carried = schedule.gives_order() ? ReleaseToMessage() : VectorClock();
   });
   events::run_sending.Subscribe([](Schedule& schedule, pml::Send& send, const ConstBuffer&) {
     send.label->words = RunOf(schedule).carried.times();
@@ -58,7 +59,7 @@ void OrderCollectives() {
     RunOf(schedule).carried.Merge(receive.peer_label->words);
   });
   events::run_delivered.Subscribe([](Schedule& schedule, bool) {
-    if (schedule.takes_order()) Acquire(RunOf(schedule).carried.times());
+    if (schedule.takes_order()) AcquireNews(RunOf(schedule).carried.times());
   });
 }
 
@@ -78,40 +79,50 @@ void OrderLocks() {
     origin.send_note((type == osc::LockType::kShared ? unlocks.exclusive : unlocks.all).bytes());
   });
   osc::events::target_note_arrived.Subscribe(
-      [](ConstBytes note) { Acquire(VectorClock::FromBytes(note).times()); });
+      [](ConstBytes note) { AcquireFromTarget(VectorClock::FromBytes(note).times()); });
+  osc::events::lock_acquired.Subscribe([](osc::Window&, int, osc::LockType) { JoinWindowCall(); });
 }
 
 // In a passive epoch, the target may poll for a write or an atomic, and so may a rank that fetches
-// from it atomically.
+// from it atomically. Under --races, the target follows only once it has loaded those bytes.
 void OrderPassiveAccesses() {
   rma::preparing_access.Subscribe([](const osc::Access& access) {
     rma::SharedClock::ReadThoseInEpoch(Acquire);
+    if (access.effect.fetches != 0) JoinWindowCall(access.annotation->has_request != 0);
     if (access.annotation->mode != osc::Annotation::Mode::kActive) Release();
   });
   rma::access_takes_effect.Subscribe([](const rma::RemoteAccess& access) {
     const rma::Use& use = access.use;
     if (!use.is_passive()) return;
-    if (use.is_write() || use.is_atomic()) Acquire(access.clock.times());
-    if (use.is_atomic() && use.effect.fetches != 0) access.origin.send_note(Release().bytes());
+    const bool is_watched = memchecker::Watching();
+    if (!is_watched && (use.is_write() || use.is_atomic())) Acquire(access.clock.times());
+    const bool polls_itself = is_watched && use.rank == runtime().job.rank();
+    if ((use.is_atomic() || polls_itself) && use.effect.fetches != 0)
+      AnswerWithClock(access.origin);
   });
-  rma::clock_wanted.Subscribe(
-      [](const osc::events::Origin& origin) { origin.send_note(Release().bytes()); });
+  rma::clock_wanted.Subscribe(AnswerWithClock);
 }
 
 // Flags in a shared window order ranks unseen. So MPI_Win_sync or an unlock on one precedes the
-// later ones, and the later accesses of ranks that have it locked.
+// later ones, and the later accesses of ranks that have it locked. Under --races the flags are
+// seen, unless RMA operations set them.
 void OrderSharedWindows() {
   osc::events::passive_step.Subscribe([](osc::Window& win) {
     Release();
     if (rma::SharedClock* shared = rma::SharedClock::Of(win)) {
       shared->Merge(OwnClock());
-      Acquire(shared->Read().times());
+      if (!memchecker::Watching() || shared->has_operations()) Acquire(shared->Read().times());
     }
+  });
+  osc::events::access_issuing.Subscribe([](osc::Window& win, osc::Access&) {
+    rma::SharedClock* shared = rma::SharedClock::Of(win);
+    if (shared == nullptr || !memchecker::Watching()) return;
+    shared->has_operations() = true;
+    shared->Merge(Release());
   });
 }
 
 [[gnu::constructor]] void Subscribe() {
-  events::runtime_created.Subscribe(PerRuntime<Clock>::Create);
   OrderMessages();
   OrderCollectives();
   OrderLocks();
@@ -120,13 +131,5 @@ void OrderSharedWindows() {
 }
 
 }  // namespace
-
-const VectorClock& OwnClock() { return PerRuntime<Clock>::Get().now; }
-
-VectorClock::Time Tick() {
-  auto& [rank, now] = PerRuntime<Clock>::Get();
-  now.Raise(rank, std::min(now[rank] + 1, VectorClock::kLatest));
-  return now[rank];
-}
 
 }  // namespace limpid::check

@@ -1,17 +1,19 @@
 #pragma once
 
 #include "base/event.h"
-#include "check/vector_clock.h"
+#include "check/rank_clock.h"
 
-// This rank's clock. happens_before.cc is the one file that says which of MPI's events order which.
+// happens_before.cc is the one file that says which of MPI's events order which.
 namespace limpid::check {
-
-const VectorClock& OwnClock();
-
-// Counts an event of this rank's, and returns its time.
-VectorClock::Time Tick();
 
 // This rank is about to let another learn what it has done so far.
 inline constinit Event<> releasing;
+
+// What may order two accesses unseen.
+inline constexpr const char* kDoubtOfOutside =
+    "The first had ended in this run, and something outside MPI, such as a file or an atomic, may "
+    "order the two.";
+inline constexpr const char* kDoubtOfThreads =
+    "They would be ordered if each rank had one thread, and its threads may be ordered unseen.";
 
 }  // namespace limpid::check

@@ -10,7 +10,8 @@
 namespace limpid::check {
 
 // For each rank of the job, the latest of its events that happened before now. A rank's events
-// are its completions of RMA accesses and its stores to windows, so most programs have none.
+// are its completions of RMA accesses and its stores to windows, so most programs have none. See
+// rank_clock.h for threads.
 class VectorClock {
  public:
   using Time = uint32_t;
@@ -42,6 +43,14 @@ class VectorClock {
 
  private:
   std::vector<Time> times_;
+};
+
+// An event, by its entry in a clock.
+struct Moment {
+  bool IsKnownTo(const VectorClock& clock) const { return time <= clock[index]; }
+
+  int index = 0;
+  VectorClock::Time time = 0;
 };
 
 }  // namespace limpid::check

@@ -20,7 +20,7 @@ std::string Finding::Encode() const {
   std::string line;
   Add(line, "about", {std::string(SpecOf(kind).name), summary, doubt, Cat(is_fatal)});
   for (const Step& step : steps) {
-    Parts parts{step.role, step.detail};
+    Parts parts{step.role, step.detail, Cat(step.is_aside)};
     step.site.AppendTo(parts);
     Add(line, "step", parts);
   }
@@ -32,8 +32,9 @@ Finding Finding::Decode(const PmiMessage& message) {
   const KindSpec* kind = FindKind(about[0]);
   if (kind == nullptr) Fail("it sent a finding of the unknown kind '", about[0], "'");
   Finding finding{kind->id, about[1], {}, about[2], about[3] == "1"};
-  for (const Parts& step : All(message, "step", 4))
-    finding.steps.push_back({step[0], Site::Decode(std::span(step).subspan(2)), step[1]});
+  for (const Parts& step : All(message, "step", 5))
+    finding.steps.push_back(
+        {step[0], Site::Decode(std::span(step).subspan(3)), step[1], step[2] == "1"});
   return finding;
 }
 

@@ -27,6 +27,7 @@ struct Finding {
     std::string role;  // "posted", "noticed"
     Site site;
     std::string detail = {};
+    bool is_aside = false;  // Repeats of the finding may lack it.
   };
 
   static constexpr std::string_view kCommand = "finding";

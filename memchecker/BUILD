@@ -6,7 +6,10 @@ limpid_library(
     hdrs = glob(["*.h"]),
     debug_srcs = glob(["*.cc"]),
     visibility = ["//bazel:above_memchecker"],
-    deps = ["//diag"],
+    deps = [
+        "//diag",
+        "//memchecker/watch:protocol",
+    ],
     alwayslink = True,
 )
 

@@ -8,6 +8,7 @@
 #include "diag/debug/reporter.h"
 #include "memchecker/guard_description.h"
 #include "memchecker/shadow.h"
+#include "memchecker/watching.h"
 
 namespace limpid::memchecker {
 namespace {
@@ -74,9 +75,12 @@ Loan::Loan(const Footprint& footprint, Duration duration, bool writes) : footpri
     addressable_ = Demand(footprint, IsAddressable, RequireAddressable);
   }
   if (duration == Duration::kPending || !addressable_) stand_in_ = ByteArray(footprint.size());
-  if (duration != Duration::kPending || !addressable_ || overlaps) return;
+  if (!addressable_ || overlaps) return;
+  const bool is_pending = duration == Duration::kPending;
+  if (is_pending) posted_ = CurrentStack();
+  if (is_pending || Watching()) loan_began(terms_.emplace(footprint, writes, is_pending, posted_));
+  if (!is_pending) return;
   footprint.ForEach(0, 1, [&](Bytes range, size_t) { first_byte_ = AddressOf(range.data()); });
-  posted_ = CurrentStack();
   lifetime_.emplace(first_byte_);
   size_t ranges = 0;
   footprint.ForEach(0, footprint.size(), [&](Bytes range, size_t) {
@@ -87,6 +91,11 @@ Loan::Loan(const Footprint& footprint, Duration duration, bool writes) : footpri
         Cat("overlaps with a pending buffer, past its first ", kMaxRegisteredRanges, " pieces"),
         posted_);
   }
+}
+
+void Loan::End(size_t written, bool is_learned) {
+  if (terms_) loan_ended(*terms_, written, is_learned);
+  terms_.reset();
 }
 
 bool Loan::ReportOverlap(bool writes) {
@@ -141,18 +150,20 @@ void ReadLoan::RequireDefined() const {
 }
 
 void ReadLoan::Return() {
-  if (lifetime_ && !overlapped_ && IsStillAlive() &&
+  if (lifetime_ && terms_ && !overlapped_ && IsStillAlive() &&
       Demand(footprint_, IsAddressable, RequireAddressable)) {
     ChangedBytes difference{.size = stand_in_.size()};
     footprint_.ForEach(0, stand_in_.size(), [&](Bytes range, size_t offset) {
       Compare(range, stand_in_.data() + offset, offset, difference);
     });
-    if (difference.first <= difference.last) loan_changed(posted_, difference);
+    if (difference.first <= difference.last) loan_changed(*terms_, difference);
   }
+  End(0, true);
   Waive();
 }
 
 void ReadLoan::Waive() {
+  End(0, false);
   lifetime_.reset();
   registration_.Clear();
 }
@@ -203,6 +214,7 @@ bool WriteLoan::Deliver(size_t size) {
   if (std::exchange(delivered_, true)) return false;
   description_.reset();
   registration_.Clear();
+  End(size, true);
   if (!has_stand_in()) return Tracking() && ClaimOriginInPlace(size);
   if (!IsStillAlive()) return false;
   const bool has_undefined = Tracking() && !IsDefined(stand_in().first(size));

@@ -17,15 +17,28 @@
 // stand-in, so progress never touches lent memory and no report depends on timing.
 namespace limpid::memchecker {
 
-// What goes wrong with loans. Each event has the call that took the pending one.
+// What goes wrong with loans. A StackId is the call that took the pending one.
 struct ChangedBytes {
   size_t first = SIZE_MAX;
   size_t last = 0;
   size_t size = 0;  // Of the loan.
 };
 inline constinit Event<StackId> loan_overlapped;
-inline constinit Event<StackId, const ChangedBytes&> loan_changed;
+
 inline constinit Event<StackId, const Lifetime&, Lifetime::State> loan_outlived_memory;
+
+struct LoanTerms {
+  const Footprint& footprint;
+  bool writes;
+  bool is_pending;
+  StackId posted = 0;  // If it is pending.
+  uintptr_t mark = 0;  // For a listener.
+};
+// Only for a sound one. The end has the packed bytes written, and whether the user has learned of
+// it.
+inline constinit Event<LoanTerms&> loan_began;
+inline constinit Event<LoanTerms&, size_t, bool> loan_ended;
+inline constinit Event<const LoanTerms&, const ChangedBytes&> loan_changed;
 
 class Loan : Pinned {
  public:
@@ -39,7 +52,9 @@ class Loan : Pinned {
   // Reports a footprint that overlaps a pending loan, or is not all addressable. `footprint`
   // outlives the loan.
   Loan(const Footprint& footprint, Duration duration, bool writes);
-  ~Loan() = default;
+  ~Loan() { End(0, false); }
+
+  void End(size_t written, bool is_learned);
 
   void CopyToStandIn();
 
@@ -56,6 +71,7 @@ class Loan : Pinned {
   std::optional<Lifetime> lifetime_;  // Set while the loan is pending and sound.
   ByteArray stand_in_;
   Registration registration_;
+  std::optional<LoanTerms> terms_;  // Until the end.
 
  private:
   bool ReportOverlap(bool writes);

@@ -35,6 +35,8 @@ put -D -m 755 "optimized/$library" "$prefix/lib/$library"
 put -D -m 755 "debug/$library" "$prefix/lib/limpid/debug/$library"
 
 put -m 755 memchecker/liblimpid_memcheck.so "$prefix/lib/limpid/debug"
+put -D -m 755 -t "$prefix/lib/limpid/valgrind" memchecker/watch/valgrind/*linux*
+put -m 644 -t "$prefix/lib/limpid/valgrind" memchecker/watch/valgrind/version "$sources/memchecker/watch/NOTICE"
 
 mkdir -p "$prefix/lib/limpid/optimized" "$prefix/lib/pkgconfig"
 ln -sf mpiexec "$prefix/bin/mpirun"

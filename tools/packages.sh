@@ -1,8 +1,7 @@
 # shellcheck shell=bash
 # Sourced by the scripts that install what they need.
 
-BUILD_PACKAGES=(bazel-bootstrap g++ gfortran python3 valgrind libdw-dev libelf-dev 
-
+BUILD_PACKAGES=(bazel-bootstrap g++ gfortran python3 pkg-config valgrind libdw-dev libelf-dev
   libhwloc-dev libibverbs-dev libpugixml-dev nlohmann-json3-dev)
 
 # Installs those of the given Debian packages, and of the build's, that are missing.

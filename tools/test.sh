@@ -4,5 +4,5 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source tools/packages.sh
 
-need_packages libgtest-dev pkg-config cmake gdb make meson man-db
+need_packages libgtest-dev cmake gdb make meson man-db
 bazel test "$@" //...

@@ -27,7 +27,7 @@ bool MayBePolling(const Use& earlier, const Use& later, bool later_is_local) {
 
 bool Race(const Use& earlier, const Use& later, const VectorClock& clock, int own_rank) {
   if (!earlier.is_write() && !later.is_write()) return false;
-  if (*earlier.completed <= clock[earlier.rank]) return false;
+  if (earlier.completed->moment.IsKnownTo(clock)) return false;
   if (earlier.is_store && later.rank == earlier.rank) return false;
   if (earlier.rank != later.rank && MayBePolling(earlier, later, later.rank == own_rank))
     return false;
@@ -53,7 +53,8 @@ AccessHistory::Segments::iterator AccessHistory::SplitAt(Address address) {
 
 bool IsCertainRace(const Use& earlier, const Use& later) {
   // The target learns of a completion before anybody else can.
-  if (*earlier.completed == VectorClock::kNever || earlier.rank == later.rank) return true;
+  if (earlier.completed->moment.time == VectorClock::kNever || earlier.rank == later.rank)
+    return true;
   if (earlier.is_store || later.is_store) return earlier.active_epoch + later.active_epoch != 0;
   return earlier.active_epoch != 0 && earlier.active_epoch == later.active_epoch;
 }
@@ -65,8 +66,9 @@ void AccessHistory::Forget(ConstBytes range) {
 
 void AccessHistory::ShrinkTo(size_t segments) {
   std::erase_if(segments_, [](const auto& segment) {
-    return std::ranges::none_of(
-        segment.second.uses, [](const Use& use) { return *use.completed == VectorClock::kNever; });
+    return std::ranges::none_of(segment.second.uses, [](const Use& use) {
+      return use.completed->moment.time == VectorClock::kNever;
+    });
   });
   if (segments_.size() > segments) segments_.clear();
 }

@@ -12,6 +12,12 @@ namespace limpid::check::rma {
 
 using osc::Effect;
 
+// Shared by the accesses that complete together.
+struct Completion {
+  Moment moment{0, VectorClock::kNever};
+  uintptr_t mark = 0;  // For a listener.
+};
+
 // One use of a window's bytes: a remote access, or a store of the target's own.
 struct Use {
   bool is_write() const { return is_store || effect.has_operand(); }
@@ -28,8 +34,7 @@ struct Use {
   uint32_t phase = 0;  // The address of an element, modulo its size.
 
   uint64_t active_epoch = 0;  // Equal for the accesses of one, and 0 for all other uses.
-  // When it was complete, by its rank's own clock. Shared by the accesses that complete together.
-  std::shared_ptr<VectorClock::Time> completed;
+  std::shared_ptr<Completion> completed;
 };
 
 // Of two uses that race by the clocks: whether no order outside MPI could excuse them.

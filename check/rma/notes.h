@@ -12,12 +12,14 @@ namespace limpid::check::rma {
 // A note's first byte.
 enum class Note : uint8_t {
   kClock,             // Then the origin's clock.
+  kLane,              // Then 16 bits: its own index in that from now on.
   kCompleted,         // Its accesses so far are complete, at the time of that clock.
   kFetchesCompleted,  // Or only those that fetch.
   kAccess,            // Then a RelayedAccess, and some Regions::Region from the window's base.
   kLocked,            // These two are followed by a LockType.
   kUnlocking,
   kClockWanted,
+  kConflict,  // See check/accesses/shared_windows.cc.
 };
 
 struct RelayedAccess {

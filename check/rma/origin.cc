@@ -6,6 +6,7 @@
 #include "check/peer_stacks.h"
 #include "check/rma/notes.h"
 #include "check/rma/relay.h"
+#include "memchecker/watching.h"
 #include "mpi/runtime/runtime.h"
 #include "osc/window.h"
 
@@ -16,6 +17,7 @@ using osc::Window;
 
 struct Told {
   VectorClock clock;
+  std::optional<uint16_t> lane;
   bool is_adopted = false;         // Whether the target has made that clock its own. Relay only.
   std::array<bool, 2> has_open{};  // By whether the accesses fetch.
 };
@@ -40,8 +42,11 @@ void Send(Window& win, int target, Note kind, ConstBytes body = {}, bool confirm
 }
 
 void TellClock(Window& win, int target, Told& told) {
-  if (told.clock == OwnClock()) return;
-  told.clock = OwnClock();
+  if (memchecker::Watching() && std::exchange(told.lane, OwnIndex()) != OwnIndex())
+    Send(win, target, Note::kLane, BytesOf(*told.lane));
+  const VectorClock& clock = OwnClock();
+  if (told.clock == clock) return;
+  told.clock = clock;
   told.is_adopted = false;
   Send(win, target, Note::kClock, told.clock.bytes());
 }
@@ -78,8 +83,8 @@ void RelayAccess(Window& win, const osc::Access& access, Told& told) {
       IsPassiveAtomic(access) ||
       (access.annotation->mode != osc::Annotation::Mode::kActive && access.effect.has_operand());
   const int process = win.comm().group().Process(access.rank);
-  const bool confirms =
-      (is_seen && !told.is_adopted) || mpi::runtime().network.endpoint(process).has_backlog();
+  const bool confirms = (is_seen && (!told.is_adopted || memchecker::Watching())) ||
+                        mpi::runtime().network.endpoint(process).has_backlog();
   flush(confirms);
   if (confirms) AwaitRelay();
   told.is_adopted = told.is_adopted || is_seen;
@@ -104,6 +109,7 @@ void OnIssued(Window& win, const osc::Access& access) {
 }
 
 void OnCompleting(Window& win, osc::RankSpan span, bool remotely) {
+  JoinWindowCall();
   std::map<int, Told>& targets = TargetsOf(win);
   for (auto entry = targets.lower_bound(span.begin);
        entry != targets.end() && entry->first < span.end; ++entry)

@@ -3,6 +3,7 @@
 
 #include "check/rma/races.h"
 
+#include "check/happens_before.h"
 #include "check/per_runtime.h"
 #include "check/rma/target_stores.h"
 #include "diag/debug/reporter.h"
@@ -19,7 +20,8 @@ std::string DescribeEffect(const Use& use) {
   return Cat("elements of ", Plural(use.element_size, "byte"));
 }
 
-void ReportRace(osc::Exposure& exposure, const Use& earlier, const Use& later, Address first_byte) {
+void ReportRace(osc::Exposure& exposure, const Use& earlier, const Use& later,
+                const VectorClock& clock, Address first_byte) {
   const std::string where = Cat(
       exposure.is_dynamic ? "address " + Hex(first_byte) : Cat("byte ", first_byte - exposure.base),
       " of rank ", mpi::runtime().job.rank(), "'s window");
@@ -34,17 +36,19 @@ void ReportRace(osc::Exposure& exposure, const Use& earlier, const Use& later, A
     Finding::Step& store = finding.steps[1];
     store.role = "stored";
     // The helper thread has no stack of the user's.
-    store.detail = store.site.stack != 0 ? "(before this call)" : "(since its last MPI call)";
+    store.detail = store.site.stack != 0 ? "(before this call; --races names the store)"
+                                         : "(since its last MPI call; --races names the store)";
   } else if (earlier.is_atomic() && later.is_atomic()) {
     finding.kind = Kind::kRmaAtomicMismatch;
     finding.summary = "concurrent accumulates do not go together, at " + where;
     finding.steps[0].detail = DescribeEffect(earlier);
     finding.steps[1].detail = DescribeEffect(later);
   }
-  if (!IsCertainRace(earlier, later))
-    finding.doubt =
-        "The first had ended in this run, and something outside MPI, such as a file or an atomic, "
-        "may order the two.";
+  if (KnowsButForLanes(clock, earlier.completed->moment)) {
+    finding.doubt = kDoubtOfThreads;
+  } else if (!IsCertainRace(earlier, later)) {
+    finding.doubt = kDoubtOfOutside;
+  }
   Report(finding);
 }
 
@@ -120,7 +124,7 @@ void RecordUse(osc::Exposure& exposure, ConstBytes range, const Use& use,
         TargetOf(exposure).created);
   }
   history.Add(range, use, clock, [&](const Use& earlier, const Use& later, Address first_byte) {
-    ReportRace(exposure, earlier, later, first_byte);
+    ReportRace(exposure, earlier, later, clock, first_byte);
   });
 }
 

@@ -1,6 +1,7 @@
 #include "check/rma/shared_clock.h"
 
 #include "check/per_runtime.h"
+#include "check/rank_clock.h"
 #include "mpi/coll/internal.h"
 #include "osc/window.h"
 
@@ -13,9 +14,9 @@ struct SharedClocks {
   List<SharedClock> all;
 };
 
-size_t MemorySize() {
-  return RoundUp(VectorClock::kMaxRanks * sizeof(VectorClock::Time), PageSize());
-}
+constexpr size_t kClockBytes = VectorClock::kMaxRanks * sizeof(VectorClock::Time);
+
+size_t MemorySize() { return RoundUp(kClockBytes + 1, PageSize()); }
 
 [[gnu::constructor]] void Subscribe() {
   mpi::events::runtime_created.Subscribe(PerRuntime<SharedClocks>::Create);
@@ -47,7 +48,12 @@ void SharedClock::ReadThoseInEpoch(void (*take)(std::span<const VectorClock::Tim
 
 std::span<std::atomic<VectorClock::Time>> SharedClock::times() const {
   return {reinterpret_cast<std::atomic<VectorClock::Time>*>(memory_.data()),
-          static_cast<size_t>(std::min(mpi::runtime().job.size(), VectorClock::kMaxRanks))};
+          static_cast<size_t>(
+              std::min(mpi::runtime().job.size() * LanesOfEachRank(), VectorClock::kMaxRanks))};
+}
+
+std::atomic<bool>& SharedClock::has_operations() const {
+  return *reinterpret_cast<std::atomic<bool>*>(memory_.data() + kClockBytes);
 }
 
 void SharedClock::Merge(const VectorClock& clock) {

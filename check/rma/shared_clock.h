@@ -27,6 +27,9 @@ class SharedClock : Pinned {
   void Merge(const VectorClock& clock);
   VectorClock Read() const;
 
+  // Whether any rank has made an RMA operation on the window.
+  std::atomic<bool>& has_operations() const;
+
  private:
   std::span<std::atomic<VectorClock::Time>> times() const;
 

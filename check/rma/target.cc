@@ -12,11 +12,11 @@ namespace limpid::check::rma {
 namespace {
 
 using osc::events::Origin;
-using Completion = std::shared_ptr<VectorClock::Time>;
 
 struct OriginState {
-  VectorClock clock;
-  std::array<Completion, 2> open;  // By whether the accesses fetch.
+  int index;  // In the clock, of the thread that has last told it.
+  VectorClock clock = {};
+  std::array<std::shared_ptr<Completion>, 2> open = {};  // By whether the accesses fetch.
 };
 
 struct Windows {
@@ -32,13 +32,14 @@ struct Windows {
 Windows& All() { return PerRuntime<Windows>::Get(); }
 
 OriginState& StateOf(const Origin& origin) {
-  return origin.exposure.annex->Get<std::map<int, OriginState>>()[origin.process];
+  auto& states = origin.exposure.annex->Get<std::map<int, OriginState>>();
+  return states.try_emplace(origin.process, origin.process).first->second;
 }
 
 Use UseFor(const Origin& origin, const osc::Effect& effect, const osc::Annotation& annotation) {
   OriginState& state = StateOf(origin);
-  Completion& open = state.open[effect.fetches != 0];
-  if (!open) open = std::make_shared<VectorClock::Time>(VectorClock::kNever);
+  std::shared_ptr<Completion>& open = state.open[effect.fetches != 0];
+  if (!open) open = std::make_shared<Completion>();
   Use use{.rank = origin.process,
           .effect = effect,
           .stack = annotation.mark,
@@ -49,8 +50,8 @@ Use UseFor(const Origin& origin, const osc::Effect& effect, const osc::Annotatio
     use.active_epoch = Mix(Mix(window.serial, annotation.fences), window.posts) | 1;
   }
   if (annotation.has_request != 0 && effect.fetches != 0) {  // We will not hear of its end.
-    use.completed = std::make_shared<VectorClock::Time>(
-        std::min(state.clock[origin.process] + 1, VectorClock::kLatest));
+    use.completed = std::make_shared<Completion>(
+        Moment{state.index, std::min(state.clock[state.index] + 1, VectorClock::kLatest)});
   }
   return use;
 }
@@ -91,8 +92,10 @@ void OnRelayedAccess(const Origin& origin, btl::Reader& reader) {
 
 void Complete(const Origin& origin, bool fetches) {
   OriginState& state = StateOf(origin);
-  if (const Completion completion = std::exchange(state.open[fetches], nullptr))
-    *completion = state.clock[origin.process];
+  const std::shared_ptr<Completion> completion = std::exchange(state.open[fetches], nullptr);
+  if (!completion) return;
+  completion->moment = {state.index, state.clock[state.index]};
+  accesses_completed(*completion);
 }
 
 void OnNote(const Origin& origin, ConstBytes note) {
@@ -103,6 +106,9 @@ void OnNote(const Origin& origin, ConstBytes note) {
   switch (kind) {
     case Note::kClock:
       StateOf(origin).clock = VectorClock::FromBytes(reader.rest());
+      break;
+    case Note::kLane:
+      StateOf(origin).index = reader.Read<uint16_t>();
       break;
     case Note::kCompleted:
       Complete(origin, false);
@@ -121,6 +127,9 @@ void OnNote(const Origin& origin, ConstBytes note) {
       break;
     case Note::kClockWanted:
       clock_wanted(origin);
+      break;
+    case Note::kConflict:
+      conflict_passed(origin, reader.rest());
       break;
   }
 }

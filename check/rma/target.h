@@ -26,6 +26,11 @@ inline constinit Event<const RemoteAccess&> access_entered;
 inline constinit Event<const RemoteAccess&> access_takes_effect;
 inline constinit Event<const RemoteAccess&> write_applied;
 
+inline constinit Event<Completion&> accesses_completed;
+
+// The body of a Note::kConflict.
+inline constinit Event<const osc::events::Origin&, ConstBytes> conflict_passed;
+
 // An origin has fetched without this rank, and asks what may have preceded that.
 inline constinit Event<const osc::events::Origin&> clock_wanted;
 

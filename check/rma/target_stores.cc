@@ -11,6 +11,7 @@
 #include "check/rma/races.h"
 #include "check/rma/window_lifetime.h"
 #include "diag/debug/reporter.h"
+#include "memchecker/watching.h"
 #include "osc/window.h"
 
 namespace limpid::check::rma {
@@ -71,7 +72,7 @@ class StoreFinder : Pinned {
   }
 
   void OnRelease() {
-    if (is_in_fence) return;
+    if (is_in_fence || memchecker::Watching()) return;
     credit_ += kComparedPerRelease;
     if (credit_ >= std::ssize(memory_)) {
       credit_ -= std::ssize(memory_);
@@ -82,6 +83,7 @@ class StoreFinder : Pinned {
   }
 
   void OnAccess(std::span<const Bytes> ranges) {
+    if (memchecker::Watching()) return;
     if (!std::exchange(was_accessed_, true)) NoteLimits();
     std::optional<Use> store;
     std::array<std::byte, 4096> now;
@@ -124,13 +126,19 @@ class StoreFinder : Pinned {
   void Compare(Bytes part, const std::byte* now, std::optional<Use>& store) {
     std::byte* const before = CopyOf(part);
     if (std::memcmp(now, before, part.size()) == 0) return;
+    if (memchecker::Watching()) {  // That sees each store, and only assertions need this.
+      if (!first_store)
+        first_store = AddressOf(&part[std::mismatch(now, now + part.size(), before).first - now]);
+      CopyBytes(before, {now, part.size()});
+      return;
+    }
     if (!store) {
       // It may have been made before the first release that had no comparison, but no earlier.
-      const VectorClock::Time time = unseen_release_ ? *unseen_release_ : Tick();
+      const Moment moment = unseen_release_ ? *unseen_release_ : Tick();
       store = Use{.rank = mpi::runtime().job.rank(),
                   .is_store = true,
                   .stack = CurrentStack(),
-                  .completed = std::make_shared<VectorClock::Time>(time)};
+                  .completed = std::make_shared<Completion>(moment)};
       if (unseen_release_ && !std::exchange(has_vague_store_, true)) NoteLimits();
     }
     for (size_t first = 0, end = 0; first < part.size(); first = end + 1) {
@@ -146,11 +154,13 @@ class StoreFinder : Pinned {
     if (!was_accessed_) return;
     const StackId created = TargetOf(exposure_).created;
     if (obstacle_ != nullptr)
-      NoteUnchecked(Cat("races with the target's own stores to ", obstacle_), created);
+      NoteUnchecked(
+          Cat("races with the target's own stores to ", obstacle_, "; --races finds them"),
+          created);
     if (has_vague_store_) {
       NoteUnchecked(
           "races with the target's own stores to a window over 4 KiB, if it communicated in "
-          "between",
+          "between; --races finds them",
           created);
     }
   }
@@ -160,7 +170,7 @@ class StoreFinder : Pinned {
   std::vector<std::byte> copy_;  // Empty if there is nothing to compare.
   const char* obstacle_ = nullptr;
   int64_t credit_ = 0;
-  std::optional<VectorClock::Time> unseen_release_;
+  std::optional<Moment> unseen_release_;
   bool has_vague_store_ = false;
   bool was_accessed_ = false;
   Link<StoreFinder> link_{this};

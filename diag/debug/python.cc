@@ -72,7 +72,7 @@ std::string FramesFrom(void* frame) {
 
 std::vector<CodeAddress> Expand(std::string_view captured) {
   const auto next = [&] {
-    std::string part(captured.data());
+    std::string part(captured.substr(0, captured.find('\0')));
     captured.remove_prefix(part.size() + 1);
     return part;
   };

@@ -45,7 +45,7 @@ void Print(const Finding& finding) {
   Symbolizer symbolizer;
   const KindSpec& kind = SpecOf(finding.kind);
   std::string text = Cat("limpid: error: ", finding.summary, " [", kind.name, "]\n");
-  for (const auto& [role, site, detail] : finding.steps) {
+  for (const auto& [role, site, detail, is_aside] : finding.steps) {
     text += Cat("  ", role, " on rank ", site.rank, " in ", CallOf(site.stack), " ", detail, "\n",
                 DescribeStack(StackDepot::Get().FramesOf(site.stack), symbolizer));
   }

@@ -42,12 +42,18 @@ void RememberCause(int code, std::string_view cause) {
 
 void Call::TakeForeignSite() { current_call = foreign::current->site; }
 
-void Call::Lock() { LibraryLock::Acquire(); }
+void Call::Lock() {
+  const bool has_conflicts = memchecker::Watching() && memchecker::StopWatchingThread();
+  LibraryLock::Acquire();
+  if (has_conflicts) memchecker::conflicts_wait();
+}
 
 void Call::Leave() {
   if (foreign::current != nullptr && foreign::current->sections != nullptr) DropSectionTypes();
+  if (memchecker::Watching()) memchecker::call_ending();
   LibraryLock::WakeOtherThreads();
   LibraryLock::Release();
+  if (memchecker::Watching()) memchecker::ResumeWatchingThread();
 }
 
 void Call::CaptureError() {

@@ -5,6 +5,7 @@
 #include "base/library_lock.h"
 #include "diag/call_site.h"
 #include "diag/debug/current_stack.h"
+#include "memchecker/watching.h"
 #include "mpi/api/sections.h"
 #include "mpi/object/error.h"
 #include "mpi/object/error_handler.h"
@@ -21,12 +22,13 @@ class Call : Pinned {
     if constexpr (kChecked) current_call.frame = __builtin_frame_address(0);
     if (foreign::current != nullptr) [[unlikely]]
       TakeForeignSite();
-    if (LibraryLock::enabled()) [[unlikely]]
+    if (LibraryLock::enabled() || memchecker::Watching()) [[unlikely]]
       Lock();
   }
 
   [[gnu::always_inline]] ~Call() {
-    if (foreign::current != nullptr || LibraryLock::is_held()) [[unlikely]]
+    if (foreign::current != nullptr || LibraryLock::is_held() || memchecker::Watching())
+        [[unlikely]]
       Leave();
   }
 

@@ -30,6 +30,10 @@ class Benchmarks(JobCase):
         stencil = compile_program("tests/benchmarks/stencil.c")
         self.prints(mpiexec("--check", "-n", 3, stencil, 8, 20), "")
 
+    def test_so_is_the_one_on_a_window(self):
+        job = mpiexec("--races", "-n", 3, compile_program(checking.STENCIL, "-O2"), 8, 20)
+        self.assertEqual(job.stderr, "limpid: 0 errors and 0 warnings on 3 ranks\n")
+
     def test_the_layered_program_is_as_deep_as_it_says(self):
         failing, report = SCRATCH / "failing.c", SCRATCH / "report.json"
         failing.write_text(checking.LAYERED.read_text().replace("in != out", "in == out"))

@@ -8,6 +8,7 @@ from statistics import median
 from tests.benchmarks.libraries import Library
 
 LAYERED = Path("tests/benchmarks/layered.c")
+STENCIL = Path("tests/benchmarks/window_stencil.c")
 FINDINGS = 5000
 
 
@@ -40,6 +41,23 @@ def stacks(limpid: Library, work: Path, rounds: int) -> list[tuple[str, str]]:
     return rows
 
 
+def races(limpid: Library, work: Path, rounds: int) -> list[tuple[str, str]]:
+    program = built(limpid, STENCIL, work, "-O2")
+
+    def run(mode: str, steps: int) -> tuple[float, int]:
+        seconds, job = timed(*limpid.launcher, mode, "-n", 2, program, 256, steps)
+        job.check_returncode()
+        return seconds, int(job.stdout)
+
+    runs = [(run("--memcheck", 300), run("--races", 300)) for _ in range(max(1, rounds // 3))]
+    times = [f"{median(seconds for seconds, _ in mode):.2f}" for mode in zip(*runs)]
+    peaks = [f"{peak / 1024:.1f}" for _, peak in (run("--races", 30), runs[0][1])]
+    return [
+        ("a stencil on a window, under --memcheck / --races", " / ".join(times) + " s"),
+        ("its memory under --races, after 30 / 300 steps", " / ".join(peaks) + " MiB"),
+    ]
+
+
 def many_findings(count: int) -> str:
     """A program with that many bugs behind one wrapper, each from a function of its own."""
     lines = ["#include <mpi.h>", "static int x;"]
@@ -67,4 +85,4 @@ def reports(limpid: Library, work: Path, rounds: int) -> list[tuple[str, str]]:
 
 def measure(limpid: Library, work: Path, rounds: int) -> list[tuple[str, str]]:
     """The title and the figure of each row."""
-    return stacks(limpid, work, rounds) + reports(limpid, work, rounds)
+    return [row for part in (stacks, races, reports) for row in part(limpid, work, rounds)]

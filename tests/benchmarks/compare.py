@@ -146,7 +146,7 @@ def main() -> int:
             slowdown = ratio(times, pair, row)
             print(f"\n{row.title} takes {slowdown:.2f} times as long ")
         if "checking" in options.jobs:
-            print("\n| What | Time |\n| --- | --- |")
+            print("\n| What | Cost |\n| --- | --- |")
             for title, text in checking.measure(ours, work, options.rounds):
                 print(f"| {title} | {text} |")
         if "floors" in options.jobs:

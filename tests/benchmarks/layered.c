@@ -17,14 +17,14 @@ static volatile int returns;  // Counting them prevents tail calls.
   if (in != out) MPI_Abort(MPI_COMM_WORLD, 1);
 }
 
-[[gnu::noipa]] static void Bottom(void) {
+[[gnu::noinline]] static void Bottom(void) {
   if (is_deep) Exchange();
 }
 
-#define FRAME(name, callee)               \
-  [[gnu::noipa]] static void name(void) { \
-    callee();                             \
-    ++returns;                            \
+#define FRAME(name, callee)                  \
+  [[gnu::noinline]] static void name(void) { \
+    callee();                                \
+    ++returns;                               \
   }
 #define THREE_FRAMES(name, callee) \
   FRAME(name##1, callee) FRAME(name##2, name##1) FRAME(name, name##2)

@@ -50,6 +50,7 @@ class Findings(FindingCase):
         tested = {re.search(r"// finding: (\S+)", source)[1] for source in sources}
         # No program alone causes these. See tests/verdict and tests/fragments.
         tested |= {"timeout", "unchecked-rank", "fragment-leak"}
+        tested |= {"thread-race", "rma-load-race", "shared-window-race"}  # See tests/races.
         manual = Path("docs/findings.md").read_text()
         self.assertEqual(set(re.findall(r"^\| `([a-z-]+)` \|", manual, re.MULTILINE)), tested)
         ignore = SCRATCH / "all.ignore"

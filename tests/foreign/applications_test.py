@@ -15,10 +15,10 @@ ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 class Applications(JobCase):
-    def outputs(self, *command, inputs=(), result=None, own_faults=()):
+    def outputs(self, *command, inputs=(), result=None, own_faults=(), modes=("--check",)):
         """On both builds: what the job printed, or wrote to the file `result`."""
         report = SCRATCH / "report.json"
-        for flags in ([], ["--check", "--report", report]):
+        for flags in ([], *([mode, "--report", report] for mode in modes)):
             folder = Path(tempfile.mkdtemp(dir=SCRATCH))
             for source, name in inputs:
                 shutil.copy(source, folder / name)
@@ -71,6 +71,7 @@ class Applications(JobCase):
             self.assertEqual(text, "1000 right\n" * 3)
 
     def test_nwchem(self):
-        for text in self.outputs("-n", 2, "nwchem.mpich", PROGRAMS / "hydrogen.nw"):
+        command = ["-n", 2, "nwchem.mpich", PROGRAMS / "hydrogen.nw"]
+        for text in self.outputs(*command, modes=("--check", "--races")):
             energy = float(re.search(r"Total SCF energy = +(\S+)", text)[1])
             self.assertAlmostEqual(energy, -1.1167, places=4)  # The textbook value.

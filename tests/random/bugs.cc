@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "tests/random/world.h"
 
 namespace limpid::test {
@@ -63,6 +65,39 @@ const char* PlantBug(World& world, MPI_Win window) {
                    requests.data());
       return finish("deadlock");
   }
+}
+
+bool TouchNearAccess(World& world, MPI_Win window) {
+  const int origin = world.AnyRank();
+  const int target = world.AnyRank();
+  const bool puts = world.Below(2) == 0;
+  const bool stores = world.Below(2) == 0;
+  Shape shape = world.AnyShape();
+  if (shape.lowest > 0) shape = world.Unsigneds(3);
+  const int byte = world.Below(std::min(shape.span + 8, world.area_size()));
+  const bool races = (puts || stores) && std::ranges::count(shape.bytes, byte) != 0;
+  const int turn = world.Below(2);
+  MPI_Win_fence(0, window);
+  for (int step = 0; step < 2; ++step) {
+    if (step == turn && world.rank() == origin) {
+      const auto with = [&](auto function) {
+        function(world.Address({origin, Area::kIn, 0}, shape), shape.count, shape.type, target,
+                 -shape.lowest, shape.count, shape.type, window);
+      };
+      puts ? with(MPI_Put) : with(MPI_Get);
+    } else if (step != turn && world.rank() == target) {
+      volatile uint8_t& cell = world.ByteAt({target, Area::kWindow, 0}, byte);
+      static volatile uint8_t copy = 0;
+      if (stores) {
+        cell = copy;
+      } else {
+        copy = cell;
+      }
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+  }
+  MPI_Win_fence(MPI_MODE_NOSUCCEED, window);
+  return races;
 }
 
 }  // namespace limpid::test

@@ -1,6 +1,7 @@
 // random_programs FIRST COUNT      runs the correct programs of those seeds
 // random_programs SEED bug         plants a bug in one, and prints the kind of finding that is due
-// random_programs FIRST SECONDS s  runs on for that long, and prints its memory now and then
+// random_programs FIRST COUNT near adds a load or store near an access to each, and counts the
+// races random_programs FIRST SECONDS s  runs on for that long, and prints its memory now and then
 
 #include <malloc.h>
 #include <unistd.h>
@@ -13,6 +14,8 @@
 
 namespace limpid::test {
 namespace {
+
+int races = -1;  // Unless they are wanted.
 
 void RunProgram(uint64_t seed, bool has_bug) {
   World world(seed);
@@ -27,6 +30,7 @@ void RunProgram(uint64_t seed, bool has_bug) {
     if (kind == 2) RunEpoch(world, window);
     world.EndStep(std::array{"messages", "collective", "epoch"}.at(kind));
   }
+  if (races >= 0 && TouchNearAccess(world, window)) ++races;
   if (has_bug) {
     // A deadlock does not return.
     const char* kind = PlantBug(world, window);
@@ -73,8 +77,11 @@ int main(int argc, char** argv) {
   const uint64_t first = std::stoull(argv[1]);
   const bool has_bug = std::string(argv[2]) == "bug";
   const uint64_t count = has_bug ? 1 : std::stoull(argv[2]);
-  if (argc > 3) limpid::test::Soak(first, static_cast<double>(count));
-  for (uint64_t seed = first; argc == 3 && seed < first + count; ++seed)
+  const std::string mode = argc > 3 ? argv[3] : "";
+  if (mode == "s") limpid::test::Soak(first, static_cast<double>(count));
+  if (mode == "near") limpid::test::races = 0;
+  for (uint64_t seed = first; mode != "s" && seed < first + count; ++seed)
     limpid::test::RunProgram(seed, has_bug);
+  if (mode == "near") std::printf("%d\n", limpid::test::races);
   return MPI_Finalize();
 }

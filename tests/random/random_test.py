@@ -23,6 +23,15 @@ class RandomPrograms(JobCase):
     def test_definedness_matches_too(self):
         self.prints(mpiexec("--chaos", 3, "-n", 3, *VALGRIND, PROGRAMS, 1, 15), "")
 
+    def test_races_finds_just_the_loads_and_stores_that_race_in_the_model(self):
+        report = SCRATCH / "report.json"
+        job = mpiexec("--races", "--report", report, "-n", 3, PROGRAMS, 1, 60, "near")
+        findings = json.loads(report.read_text())["findings"]
+        kinds = {(finding["kind"], finding["severity"]) for finding in findings}
+        self.assertEqual(kinds, {("rma-load-race", "error"), ("rma-store-race", "error")})
+        found = sum(finding["count"] for finding in findings)
+        self.assertEqual(job.stdout, f"{found}\n" * 3, job.stderr)
+
     def test_a_planted_bug_is_found(self):
         report, kinds = SCRATCH / "report.json", set()
         for seed in range(24):

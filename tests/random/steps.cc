@@ -133,6 +133,19 @@ void Access(World& world, MPI_Win window, bool may_request,
   }
 }
 
+// A rank's own loads from its window, or stores to it.
+void TouchWindow(World& world) {
+  const int rank = world.AnyRank();
+  const bool stores = world.Below(2) == 0;
+  const Shape shape = world.AnyShape();
+  const auto from = world.Take(rank, stores ? Area::kIn : Area::kWindow, shape);
+  const auto to = world.Take(rank, stores ? Area::kWindow : Area::kOut, shape);
+  if (!from || !to) return;
+  world.Copy(*from, *to, shape);
+  if (rank != world.rank()) return;
+  for (const int byte : shape.bytes) world.ByteAt(*to, byte) = world.ByteAt(*from, byte);
+}
+
 }  // namespace
 
 // One side is started in full before the other may block. Messages with a shared tag test the
@@ -218,11 +231,13 @@ void RunEpoch(World& world, MPI_Win window) {
   if (mode == 1) MPI_Win_start(all, 0, window);
   if (mode >= 2) MPI_Barrier(MPI_COMM_WORLD);
   if (mode == 3) MPI_Win_lock_all(0, window);
+  TouchWindow(world);
   Access(world, window, mode >= 2, [&](int target, bool begins) {
     if (mode == 2) begins ? MPI_Win_lock(lock, target, 0, window) : MPI_Win_unlock(target, window);
     if (mode == 3 && !begins && flush != 0)
       (flush == 1 ? MPI_Win_flush : MPI_Win_flush_local)(target, window);
   });
+  TouchWindow(world);
   if (mode == 0) MPI_Win_fence(MPI_MODE_NOSUCCEED, window);
   if (mode == 1) MPI_Win_complete(window);
   if (mode == 1) MPI_Win_wait(window);

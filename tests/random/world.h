@@ -47,6 +47,9 @@ class World {
   // Memory that no other operation of this step has. Nothing if there is no more.
   std::optional<Place> Take(int rank, Area area, const Shape& shape);
   void* Address(const Place& place, const Shape& shape);
+  volatile uint8_t& ByteAt(const Place& place, int byte) {
+    return own_[IndexOf(place.area)][place.offset + byte];
+  }
   int area_size() const { return area_size_; }
 
   // What the operations do, in the model. A block is one of `blocks` equal parts of the bytes.
@@ -87,5 +90,8 @@ void RunEpoch(World& world, MPI_Win window);
 
 // Returns the kind of finding that it must draw.
 const char* PlantBug(World& world, MPI_Win window);
+
+// A target touches a byte in or near a remote access. Returns whether, by the model, the two race.
+bool TouchNearAccess(World& world, MPI_Win window);
 
 }  // namespace limpid::test

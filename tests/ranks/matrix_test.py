@@ -55,6 +55,11 @@ class UnderValgrind(SuiteCase):
             with self.subTest(ranks=ranks):
                 self.passes("-n", ranks, *VALGRIND, SUITE)
 
+    def test_has_no_race(self):
+        job = mpiexec("--races", "-n", 3, SUITE, timeout=900)
+        self.assertEqual(job.returncode, 0, job.stderr)
+        self.assertNotIn("-race]", job.stderr)
+
     def test_is_clean_when_the_direct_engine_is_asked_for(self):
         rma = [SUITE, "--gtest_filter=*Rma*:Windows*"]
         self.passes("--mca", "osc", "direct", "-n", 2, *VALGRIND, *rma, at_least=40)

@@ -42,7 +42,7 @@ Command::Command(const Order& order, const Order::Program& program, bool under_v
   if (order.uses_valgrind)
     environment.Prepend("VALGRIND_OPTS", "--fair-sched=try --num-callers=40", " ");
   executable = Executable(words[0], environment);
-  if (under_valgrind) PutUnderValgrind(order.valgrind_options, *this);
+  if (under_valgrind) PutUnderValgrind(order, *this);
 }
 
 }  // namespace limpid::tools

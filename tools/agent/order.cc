@@ -12,7 +12,7 @@ std::string Order::Encode() const {
   std::string line = "cmd=start";
   Add(line, "job",
       {host, Cat(job_size), Cat(first_number), Cat(is_debug), Cat(uses_valgrind),
-       Cat(adds_valgrind), Cat(takes_input), Cat(patience), abi});
+       Cat(adds_valgrind), Cat(takes_input), Cat(patience), abi, Cat(seeks_races)});
   Add(line, "binding",
       {binding.spread_over, binding.bind_to, Cat(binding.width), Cat(binding.reports)});
   Add(line, "valgrind", valgrind_options);
@@ -28,7 +28,7 @@ std::string Order::Encode() const {
 
 Order Order::Decode(std::string_view text) {
   const PmiMessage message{std::string(text)};
-  const Parts job = One(message, "job", 9);
+  const Parts job = One(message, "job", 10);
   const Parts binding = One(message, "binding", 4);
   Order order{job[0],
               SmallNumber(job[1]),
@@ -43,6 +43,7 @@ Order Order::Decode(std::string_view text) {
               SmallNumber(job[6]) != 0,
               SmallNumber(job[7]),
               job[8]};
+  order.seeks_races = SmallNumber(job[9]) != 0;
   for (const Parts& parts : All(message, "memcheck", 1))
     order.memcheck_ranks.push_back(SmallNumber(parts[0]));
   const std::vector<Parts> variables = All(message, "variables", 0);

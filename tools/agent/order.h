@@ -47,6 +47,7 @@ struct Order {
   int64_t patience = 0;      // Seconds of the launcher's silence that end the job; 0 for no limit.
   std::string abi = {};      // One of kForeignAbis, if the user has named it.
   std::vector<int> memcheck_ranks = {};  // Sorted. Empty for all.
+  bool seeks_races = false;              // Then the tool that it adds is Limpid's own.
 };
 
 // How an agent is to end what is left of the job.

@@ -7,7 +7,7 @@
 
 namespace limpid::tools {
 
-// Has each MPI program that `command` comes to run start under Memcheck, with these `options` too.
-void PutUnderValgrind(std::span<const std::string> options, Command& command);
+// Has each MPI program that `command` comes to run start under the order's tool of Valgrind.
+void PutUnderValgrind(const Order& order, Command& command);
 
 }  // namespace limpid::tools

@@ -5,7 +5,7 @@ cd "$(dirname "$0")/../.."
 source tools/packages.sh
 
 need_packages git clang-format-19 clang-tidy-22 shellcheck black flake8 mypy libgtest-dev \
-  libhdf5-mpich-dev
+  libhdf5-mpich-dev libpetsc-real-dev libboost-mpi-dev
 tracked() { git ls-files -z -- "$@"; }
 
 tracked '*.cc' '*.h' '*.c' | xargs -0 clang-format-19 --dry-run --Werror

@@ -18,6 +18,7 @@ INCLUDES = [
     "-iquotebazel-bin",
     "-isystembazel-bin/mpi/api/include",
     "-idirafter/usr/include/hdf5/mpich",
+    "-idirafter/usr/include/petsc",
 ]
 
 

@@ -43,7 +43,9 @@ bool Resolver::AddFrame(Entry::Step& step, std::shared_ptr<const StackFrame> fra
         function.find("::") == std::string_view::npos) {
       step.call = function.substr(mpi);
     } else if (!step.call.starts_with("MPI_") && function != "?") {
-      step.call = function;
+      // Valgrind's replacement of a function has its name at the end.
+      step.call =
+          function.starts_with("_vgr") ? function.substr(function.rfind('_') + 1) : function;
     }
     return true;
   }
@@ -57,7 +59,7 @@ bool Resolver::AddFrame(Entry::Step& step, std::shared_ptr<const StackFrame> fra
 Entry::Step Resolver::Resolve(const Finding::Step& step) {
   const StackDepot& depot = StackDepot::Get();
   const auto& [call, ids] = depot.stack(step.site.stack);
-  Entry::Step resolved{step.role, {step.site.rank}, call, step.detail, {}};
+  Entry::Step resolved{step.role, {step.site.rank}, call, step.detail, {}, step.is_aside};
   for (const StackDepot::FrameId id : ids) {
     Frames& frames = frames_[id];
     if (frames.empty()) {

@@ -6,7 +6,7 @@
 #include <boost/mpi/group.hpp>
 #include <string_view>
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   const boost::mpi::environment environment;
   const boost::mpi::communicator world;
   const std::string_view bug = argc > 2 ? argv[1] : "";

@@ -16,7 +16,7 @@ Use Access(int rank, Effect effect, VectorClock::Time completed = VectorClock::k
   return {.rank = rank,
           .effect = effect,
           .element_size = 4,
-          .completed = std::make_shared<VectorClock::Time>(completed)};
+          .completed = std::make_shared<Completion>(Moment{rank, completed})};
 }
 
 constexpr Effect kPut{Effect::Kind::kPut};
@@ -121,7 +121,7 @@ TEST(AccessHistory, ItFindsWhatComparingAllPairsFinds) {
       races = std::ranges::any_of(past, [&](const Past& then) {
         return then.start < now.end && now.start < then.end &&
                (then.use.is_write() || now.use.is_write()) &&
-               *then.use.completed > clocks[rank][then.use.rank];
+               then.use.completed->moment.time > clocks[rank][then.use.rank];
       });
       ASSERT_EQ(!history.Add(start, now.end - start, now.use, clocks[rank]).empty(), races) << seed;
       past.push_back(now);

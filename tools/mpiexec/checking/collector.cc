@@ -177,7 +177,7 @@ void Collector::RequireProofs(bool has_failed) {
     }
     Entry entry(Kind::kUncheckedRank,
                 state.started
-                    ? "the program did not run under Memcheck: LD_PRELOAD was replaced, or a "
+                    ? "the program did not run under Valgrind: LD_PRELOAD was replaced, or a "
                       "program of the system's loaded MPI late"
                     : "the program never joined the job on Limpid's debug library: it ran alone or "
                       "on another MPI (see --abi), or never called MPI_Init");

@@ -108,7 +108,7 @@ std::string Publisher::Finish(int& status, std::string failure) {
     is_written = false;
   }
   if (status == 0 && (report.HasFailingFindings() || !text.empty())) status = 1;
-  if (!options_.memcheck && report.entries.empty() && report.unchecked.empty() &&
+  if (!options_.memcheck && !options_.races && report.entries.empty() && report.unchecked.empty() &&
       report.unused_rules.empty() && report.unused_baseline.empty())
     return text;
   constexpr size_t kMostBesideFiles = 100;

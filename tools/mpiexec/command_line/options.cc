@@ -32,8 +32,9 @@ For one program; before the first, also for those after it:
 Checking:
   --memcheck             check the job, with every rank under Valgrind, and print one report
   --memcheck-ranks LIST  the same with only those ranks, such as 0,4-7; the others get --check
+    --races                check it under Limpid's own Valgrind tool, which sees loads, stores and threads
   --check                check what can be checked without Valgrind
-  --valgrind OPTION      with --memcheck, pass an option to Valgrind
+  --valgrind OPTION      with --memcheck or --races, pass an option to Valgrind
   --report FILE          keep the report in FILE.json, .sarif, .html or .xml; %p is the process id
   --ignore FILE          leave out the findings that FILE lists, as KIND FILE[:LINE]
   --baseline FILE        count only the findings that this earlier JSON report lacks
@@ -267,6 +268,7 @@ class Parser {
       {"-env", [this] { program().exports.push_back(Assignment(true)); }},
       {"-genv", [this] { ExportToAll(); }},
       {"--memcheck", [this] { options_.memcheck = true; }},
+      {"--races", [this] { options_.races = true; }},
       {"--memcheck-ranks", [this] { ChooseMemcheckRanks(); }},
       {"--baseline", [this] { options_.baseline = Value("a file"); }},
       {"--source-root", [this] { options_.source_root = Value("a folder"); }},

@@ -51,6 +51,7 @@ struct Options {
 
   bool check = false;
   bool memcheck = false;
+  bool races = false;
   bool warnings_fail = false;
   bool stops_at_finding = false;
   std::string trace_file;

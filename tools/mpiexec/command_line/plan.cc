@@ -75,8 +75,9 @@ std::string Absolute(const std::string& directory) {
 Plan::Plan(const Options& options, const Parameters& parameters, bool has_other_hosts,
            const Plan* parent) {
   const bool has_own_valgrind = std::ranges::any_of(options.programs, RunsMemcheck);
-  order.uses_valgrind = options.memcheck || has_own_valgrind;
-  order.adds_valgrind = options.memcheck;
+  order.seeks_races = options.races;
+  order.adds_valgrind = options.memcheck || options.races;
+  order.uses_valgrind = order.adds_valgrind || has_own_valgrind;
   order.memcheck_ranks = options.memcheck_ranks;
   order.valgrind_options = options.valgrind_options;
   order.is_debug = parent != nullptr ? parent->order.is_debug
@@ -86,15 +87,20 @@ Plan::Plan(const Options& options, const Parameters& parameters, bool has_other_
   order.binding = options.binding;
   order.takes_input = !options.is_spawned;
   gathers = parent != nullptr ? parent->gathers
-                              : options.memcheck || (options.check && !has_own_valgrind);
-  if (options.memcheck && options.programs[0].command[0] == "valgrind") {
-    Fail("--memcheck starts Valgrind itself; give its options with --valgrind");
+                              : order.adds_valgrind || (options.check && !has_own_valgrind);
+  if (options.memcheck && options.races)
+    Fail("--memcheck and --races are two tools of Valgrind's; run the job once with each");
+  if (order.adds_valgrind && options.programs[0].command[0] == "valgrind") {
+    Fail(options.races ? "--races" : "--memcheck",
+         " starts Valgrind itself; give its options with --valgrind");
   }
-  if (!options.memcheck && !options.valgrind_options.empty()) Fail("--valgrind needs --memcheck");
+  if (!order.adds_valgrind && !options.valgrind_options.empty())
+    Fail("--valgrind needs --memcheck or --races");
   if (!gathers && (!options.report_files.empty() || !options.ignore_files.empty() ||
                    options.warnings_fail || !options.baseline.empty() || options.max_errors != 0)) {
     Fail(
-        "--report, --ignore, --baseline, --max-errors and --fail-on-warnings need --memcheck, or "
+        "--report, --ignore, --baseline, --max-errors and --fail-on-warnings need --memcheck, "
+        "--races, or "
         "--check without valgrind");
   }
   Environment common;
