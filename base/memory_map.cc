@@ -16,6 +16,7 @@ std::vector<MappedRegion> MemoryMapOf(std::string_view process) {
     MappedRegion& region = regions.emplace_back();
     const char* dash = std::from_chars(line.begin(), line.end(), region.start, 16).ptr;
     const char* space = std::from_chars(dash + 1, line.end(), region.end, 16).ptr;
+    region.is_writable = space[2] == 'w';
     region.is_shared = space[4] == 's';
     region.path = line.substr(std::min(line.find('/'), line.size()));
   }

@@ -10,6 +10,7 @@ namespace limpid {
 struct MappedRegion {
   Address start;
   Address end;
+  bool is_writable;
   bool is_shared;  // Other processes may write to it.
   std::string path;
 };

@@ -1,6 +1,6 @@
 // Tells the launcher what a long wait needs. tools/mpiexec/checking/wait_graph.h has the proof.
 
-#include <dirent.h>
+#include "check/deadlock.h"
 
 #include <algorithm>
 #include <set>
@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "check/collective_run.h"
 #include "check/per_runtime.h"
+#include "check/sleeping_threads.h"
 #include "diag/debug/reporter.h"
 #include "osc/window.h"
 
@@ -16,9 +17,19 @@ namespace {
 
 using namespace mpi;
 
+// A thread's latest word. A wait still holds if no fragment has moved and no call has ended since.
+struct Waiter {
+  WaitState wait;
+  int64_t traffic;
+  int64_t calls_left;
+};
+
 struct Background {
   explicit Background(const Runtime& /*runtime*/) {}
 
+  SleepingThreads sleepers;
+  std::map<pid_t, Waiter> waiters;
+  int64_t calls_left = 0;    // Less the polls that failed.
   List<CollectiveRun> runs;  // Those that go on while the program is in other calls.
 };
 
@@ -26,14 +37,35 @@ struct HeldLocks {
   std::map<int, WaitState::Lock> by_target;
 };
 
-// Under MPI_THREAD_MULTIPLE another thread may yet end this one's wait.
-bool MayHaveOtherCallers() {
-  if (runtime().thread_level != MPI_THREAD_MULTIPLE) return false;
-  const std::unique_ptr<DIR, int (*)(DIR*)> tasks(opendir("/proc/self/task"), closedir);
-  int threads = 0;
-  while (const dirent* entry = tasks ? readdir(tasks.get()) : nullptr)
-    threads += entry->d_name[0] == '.' ? 0 : 1;
-  return threads != 1 + BackgroundThread::count();
+// Under MPI_THREAD_MULTIPLE the rank goes on if any of its threads does. Returns false if one may.
+bool JoinOtherThreads(WaitState& wait) {
+  constexpr int64_t kFresh = kSecond;
+  Background& all = PerRuntime<Background>::Get();
+  const int64_t traffic = TotalTraffic();
+  all.waiters.insert_or_assign(ThisThread(), Waiter{wait, traffic, all.calls_left});
+  std::erase_if(all.waiters, [&](const auto& entry) {
+    const Waiter& waiter = entry.second;
+
+    return waiter.traffic != traffic || wait.observed - waiter.wait.observed > kFresh ||
+           (waiter.calls_left < all.calls_left && !waiter.wait.is_polling);
+  });
+  std::set<pid_t> threads;
+  std::set<int> awaited;
+  bool knows_needs = true;
+  for (const auto& [thread, waiter] : all.waiters) {
+    threads.insert(thread);
+    knows_needs = knows_needs && !waiter.wait.needs.empty();
+    for (const std::vector<int>& need : waiter.wait.needs) awaited.insert(need.begin(), need.end());
+    wait.began = std::max(wait.began, waiter.wait.began);
+    wait.is_polling = wait.is_polling || waiter.wait.is_polling;
+    if (thread != ThisThread())
+      wait.other_threads.push_back({waiter.wait.stack, waiter.wait.purpose});
+  }
+  const std::optional<int64_t> since = all.sleepers.AllOthersSince(threads);
+  if (!since || (threads.size() > 1 && !knows_needs)) return false;
+  wait.began = std::max(wait.began, *since);
+  if (threads.size() > 1) wait.needs = {{awaited.begin(), awaited.end()}};
+  return true;
 }
 
 // A collective that goes on in the background may be what frees the others, so a wait counts as
@@ -52,35 +84,22 @@ void WeakenNeeds(WaitState& wait) {
   });
 }
 
-void Publish(int64_t began, FunctionRef<void(WaitState&)> describe) {
-  Runtime& state = runtime();
-  if (!state.job.has_own_launcher()) return;
+void OnWait(int64_t began, FunctionRef<void(WaitState&)> describe) {
+  if (!runtime().job.has_own_launcher()) return;
   WaitState wait;
-  wait.stack = CurrentStack();
   wait.began = began;
-  wait.observed = Now();
   describe(wait);
-  WeakenNeeds(wait);
-  if (state.network.has_unsent() || MayHaveOtherCallers()) {
-    wait.needs.clear();
-    wait.wanted_locks.clear();
-  }
-  for (int peer = 0; peer < state.job.size(); ++peer) {
-    if (btl::Endpoint* endpoint = state.network.FindEndpoint(peer))
-      wait.traffic.push_back({peer, endpoint->fragments_sent(), *endpoint->fragments_received});
-  }
-  for (Object* window : osc::Window::handles.Published()) {
-    auto& held = static_cast<osc::Window*>(window)->exposure().annex->Get<HeldLocks>();
-    for (const auto& [target, lock] : held.by_target) wait.held_locks.push_back(lock);
-  }
-  wait.posted_receives = state.receiver.matcher().DescribePosted();
-  wait.unreceived_messages = state.receiver.matcher().DescribeUnexpected();
-  state.job.Tell(wait.Encode());
+  PublishWait(std::move(wait));
 }
 
 [[gnu::constructor]] void Subscribe() {
   events::runtime_created.Subscribe(PerRuntime<Background>::Create);
-  events::wait_lasts.Subscribe(Publish);
+  events::wait_lasts.Subscribe(OnWait);
+  events::call_left.Subscribe([] {
+    if (Runtime::instance != nullptr) ++PerRuntime<Background>::Get().calls_left;
+  });
+  events::poll_failed.Subscribe(
+      [](FunctionRef<void(WaitState&)>) { --PerRuntime<Background>::Get().calls_left; });
   events::run_starting.Subscribe([](Schedule& schedule) {
     if (schedule.duration() != Duration::kPending) return;
     RunOf(schedule).in_background.Unlink();
@@ -97,4 +116,38 @@ void Publish(int64_t began, FunctionRef<void(WaitState&)> describe) {
 }
 
 }  // namespace
+
+int64_t TotalTraffic() {
+  int64_t total = 0;
+  for (int peer = 0; peer < runtime().job.size(); ++peer) {
+    if (btl::Endpoint* endpoint = runtime().network.FindEndpoint(peer))
+      total += endpoint->fragments_sent() + *endpoint->fragments_received;
+  }
+  return total;
+}
+
+void PublishWait(WaitState wait) {
+  Runtime& state = runtime();
+  wait.stack = CurrentStack();
+  wait.observed = Now();
+  WeakenNeeds(wait);
+  const bool is_whole_rank = state.thread_level != MPI_THREAD_MULTIPLE || JoinOtherThreads(wait);
+  if (state.network.has_unsent() || !is_whole_rank) {
+    wait.needs.clear();
+    wait.wanted_locks.clear();
+  }
+  for (int peer = 0; peer < state.job.size(); ++peer) {
+    if (btl::Endpoint* endpoint = state.network.FindEndpoint(peer))
+      wait.traffic.push_back({peer, endpoint->fragments_sent(), *endpoint->fragments_received});
+  }
+  for (Object* window : osc::Window::handles.Published()) {
+    auto& held = static_cast<osc::Window*>(window)->exposure().annex->Get<HeldLocks>();
+    for (const auto& [target, lock] : held.by_target) wait.held_locks.push_back(lock);
+  }
+  wait.posted_receives = state.receiver.matcher().DescribePosted();
+  wait.unreceived_messages = state.receiver.matcher().DescribeUnexpected();
+  wait_publishing(wait);
+  state.job.Tell(wait.Encode());
+}
+
 }  // namespace limpid::check

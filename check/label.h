@@ -15,6 +15,7 @@ struct Facts {
   StackId stack;  // Of the call that sends, or that posts the receive.
   // In a collective: one more than the report number of a rank that gave undefined data, or 0.
   int32_t undefined_from;
+  uint64_t position;  // Of its start among the rank's calls; see buffering.cc.
 };
 
 inline Facts FactsOf(const mpi::pml::Label& label) { return std::bit_cast<Facts>(label->head); }

@@ -4,13 +4,16 @@
 
 namespace limpid::check {
 
-// A rule's state that lives as long as the Runtime, and is made from it. Subscribe `Create` to
-// `runtime_created`.
+// A rule's state that lives as long as the Runtime, and is made from it. If it must be there before
+// its first use, subscribe `Create` to `runtime_created`.
 template <class T>
 class PerRuntime {
  public:
   static void Create(mpi::Runtime& runtime) { instance_ = &runtime.annex->Get<T>(runtime); }
-  static T& Get() { return *instance_; }
+  static T& Get() {
+    if (instance_ == nullptr) Create(mpi::runtime());
+    return *instance_;
+  }
 
  private:
   static inline T* instance_ = nullptr;

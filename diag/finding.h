@@ -32,6 +32,7 @@ struct Finding {
 
   static constexpr std::string_view kCommand = "finding";
   static constexpr std::string_view kUncheckedCommand = "unchecked";  // Of no kind.
+  static constexpr std::string_view kExcuseCommand = "excuse";        // Only with a kind's name.
   // Each has one step: the call that started MPI, and the frames of an exit without MPI_Finalize.
   static constexpr std::string_view kStartedCommand = "started";
   static constexpr std::string_view kExitingCommand = "exiting";

@@ -6,23 +6,15 @@
 
 #include "base/text.h"
 #include "diag/debug_file.h"
+#include "diag/dwarf_entry.h"
 
 namespace limpid {
 namespace {
 
+using dwarf::NumberOf;
+using dwarf::TextOf;
+
 constexpr Dwfl_Callbacks kCallbacks{nullptr, OpenDebugFile, nullptr, nullptr};
-
-const char* TextOf(Dwarf_Die die, unsigned name) {
-  Dwarf_Attribute attribute;
-  return LIMPID_DW(dwarf_formstring)(LIMPID_DW(dwarf_attr_integrate)(&die, name, &attribute));
-}
-
-Dwarf_Word NumberOf(Dwarf_Die die, unsigned name) {
-  Dwarf_Attribute attribute;
-  Dwarf_Word number = 0;
-  LIMPID_DW(dwarf_formudata)(LIMPID_DW(dwarf_attr_integrate)(&die, name, &attribute), &number);
-  return number;
-}
 
 std::string WholePath(const char* file, Dwarf_Die unit) {
   if (file == nullptr) return "";
@@ -98,15 +90,12 @@ int ModuleSymbols::AddScope(Dwarf_Die& die, int outer) {
 }
 
 void ModuleSymbols::AddScopesWithin(Dwarf_Die parent, int outer) {
-  Dwarf_Die die;
-  for (int status = LIMPID_DW(dwarf_child)(&parent, &die); status == 0;
-       status = LIMPID_DW(dwarf_siblingof)(&die, &die)) {
-    const int tag = LIMPID_DW(dwarf_tag)(&die);
-    if (LIMPID_DW(dwarf_hasattr)(&die, DW_AT_declaration) != 0 && tag == DW_TAG_subprogram)
-      continue;
+  dwarf::ForEachChild(parent, [&](Dwarf_Die die) {
+    const int tag = dwarf::TagOf(die);
+    if (tag == DW_TAG_subprogram && dwarf::Has(die, DW_AT_declaration)) return;
     const bool is_code = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
     AddScopesWithin(die, is_code ? AddScope(die, outer) : outer);
-  }
+  });
 }
 
 std::string ModuleSymbols::SymbolAt(uint64_t offset) const {

@@ -17,8 +17,14 @@ std::vector<WaitState::Lock> Locks(const PmiMessage& message, std::string_view n
 
 std::string WaitState::Encode() const {
   std::string line = Cat("cmd=", kCommand);
-  Add(line, "about", {purpose, Cat(began), Cat(observed)});
+  Add(line, "about", {purpose, Cat(began), Cat(observed), Cat(is_polling), Cat(is_steered)});
   Add(line, "stack", StackDepot::Get().Encode(stack));
+  for (const StackId posted : requests) Add(line, "request", StackDepot::Get().Encode(posted));
+  for (const Thread& thread : other_threads) {
+    Parts parts = StackDepot::Get().Encode(thread.stack);
+    parts.insert(parts.begin(), thread.purpose);
+    Add(line, "thread", parts);
+  }
   for (const std::vector<int>& need : needs) {
     Parts ranks;
     for (const int rank : need) ranks.push_back(Cat(rank));
@@ -34,12 +40,19 @@ std::string WaitState::Encode() const {
 }
 
 WaitState WaitState::Decode(const PmiMessage& message) {
-  const Parts about = One(message, "about", 3);
+  const Parts about = One(message, "about", 5);
   WaitState state;
   state.stack = StackDepot::Get().Decode(One(message, "stack", 1));
   state.purpose = about[0];
   state.began = Number(about[1]);
   state.observed = Number(about[2]);
+  state.is_polling = about[3] == "1";
+  state.is_steered = about[4] == "1";
+  for (const Parts& posted : All(message, "request", 1))
+    state.requests.push_back(StackDepot::Get().Decode(posted));
+  for (const Parts& thread : All(message, "thread", 2))
+    state.other_threads.push_back(
+        {StackDepot::Get().Decode(std::span(thread).subspan(1)), thread[0]});
   for (const Parts& need : All(message, "need", 1)) {
     std::vector<int>& ranks = state.needs.emplace_back();
     for (const std::string& rank : need) ranks.push_back(SmallNumber(rank));

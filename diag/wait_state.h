@@ -21,6 +21,11 @@ struct WaitState {
     int64_t received;
   };
 
+  struct Thread {
+    StackId stack;
+    std::string purpose;
+  };
+
   static constexpr std::string_view kCommand = "waiting";
   static WaitState Decode(const PmiMessage& message);
   std::string Encode() const;
@@ -29,6 +34,10 @@ struct WaitState {
   std::string purpose;
   int64_t began = 0;  // By Now().
   int64_t observed = 0;
+  bool is_polling = false;            // Then it may also give up.
+  bool is_steered = false;            // It holds out for a choice that it was told to make.
+  std::vector<StackId> requests;      // The calls that made the first few that it waits for.
+  std::vector<Thread> other_threads;  // Those that wait in MPI too. The needs are those of all.
   // The wait ends only once, for each of these, some rank in it has acted.
   std::vector<std::vector<int>> needs;
   std::vector<Lock> wanted_locks;

@@ -19,6 +19,7 @@ inline constexpr const char* kHostName = "LIMPID_HOST";              // As the u
 inline constexpr const char* kHasOtherHosts = "LIMPID_OTHER_HOSTS";  // Perhaps for later spawns.
 inline constexpr const char* kFirstNumber = "LIMPID_FIRST_NUMBER";   // See Job::first_number.
 inline constexpr const char* kGathersFindings = "LIMPID_GATHER";
+inline constexpr const char* kOrder = "LIMPID_ORDER";  // See diag/choices.h.
 inline constexpr const char* kStopsAtFinding = "LIMPID_STOP_AT_FINDING";
 inline constexpr const char* kTraceDescriptor = "LIMPID_TRACE_FD";  // For a TraceRing.
 inline constexpr const char* kTraces = "LIMPID_TRACE";

@@ -88,6 +88,10 @@ Address Lifetime::FindHeapBlock() const {
   return block;
 }
 
+ConstBytes Lifetime::HeapBlock() const {
+  return heap_block_ == 0 ? ConstBytes() : BytesAt(heap_block_, HeapBlockSize(heap_block_));
+}
+
 Lifetime::State Lifetime::Check() const {
   if (heap_block_ != 0 && HeapBlockSize(heap_block_) == 0) return State::kFreed;
   if (!is_on_stack()) {

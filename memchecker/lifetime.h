@@ -25,6 +25,8 @@ class Lifetime {
   // With AddressSanitizer, the call that freed the memory. Otherwise 0.
   StackId FreeingCall() const;
   Address address() const { return address_; }
+  // The block that has the byte. Empty unless Memcheck knows it.
+  ConstBytes HeapBlock() const;
 
  private:
   Address FindHeapBlock() const;

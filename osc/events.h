@@ -21,12 +21,14 @@ inline constinit Event<Window&, ConstBytes> memory_attached;
 inline constinit Event<Window&, Address> memory_detaching;
 
 // At the origin, under every engine.
+inline constinit Event<Window&, const mpi::ConstBuffer&> operand_given;  // The user's own.
 inline constinit Event<Window&, Access&> access_issuing;
 inline constinit Event<Window&, const Access&> access_issued;
 // With the target's process, and the access's mark.
 inline constinit Event<int, uint32_t> undefined_result_delivered;
 // The flag says whether the accesses to these ranks are to be complete remotely too.
 inline constinit Event<Window&, RankSpan, bool> accesses_completing;
+inline constinit Event<Window&, int> lock_requesting;
 inline constinit Event<Window&, int, LockType> lock_acquired;
 inline constinit Event<Window&, int, LockType> lock_releasing;
 // MPI_Win_sync, or the end of a passive epoch.
@@ -61,6 +63,8 @@ struct Arrival {
 
 inline constinit Event<Arrival&> access_arrived;
 inline constinit Event<const Arrival&> access_applied;
+// A listener may set the flag to hold the request back. It is announced again after each other.
+inline constinit Event<const Origin&, LockType, bool&> lock_requested;
 inline constinit Event<const Origin&, LockType> lock_granted;
 inline constinit Event<const Origin&, LockType> lock_returned;
 // What Engine::SendNote was given, in order with the accesses; and what `send_note` was.

@@ -65,6 +65,7 @@ void Window::AcquireLock(int target, LockType type) {
   btl::Progress& progress = mpi::runtime().progress;
   bool is_granted = false;
   const auto granted = [&] { return is_granted = is_granted || engine().IsLockGranted(target); };
+  events::lock_requesting(*this, target);
   engine().RequestLock(target, type);
   if (!granted() && type == LockType::kShared && !progress.Wait(granted, Now() + kPatience))
     engine().InsistOnLock(target);

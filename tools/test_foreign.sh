@@ -12,5 +12,5 @@ need_packages libmpich-dev libopenmpi-dev hpcc scalapack-mpi-test netpipe-mpich2
 [[ -x $conda/bin/mpicc_abi ]] || micromamba create -y -q -p "$conda" -c conda-forge 'mpich>=5' mpi4py
 
 bazel test --test_env=CONDA_MPICH="$conda" "$@" //tests/foreign:{abi,applications,layers}_test \
-  //tests/races:llvm_test
+  //tests/races:llvm_test //tests/rules:clang_test
 tests/mpich_abi.sh "$conda"

@@ -36,8 +36,8 @@ bool Race(const Use& earlier, const Use& later, const VectorClock& clock, int ow
 
 bool Supersedes(const Use& later, const Use& earlier) {
   return later.rank == earlier.rank && !earlier.is_store &&
-         later.effect.kind == earlier.effect.kind && later.effect.op == earlier.effect.op &&
-         HaveSameElements(later, earlier);
+         later.is_operand == earlier.is_operand && later.effect.kind == earlier.effect.kind &&
+         later.effect.op == earlier.effect.op && HaveSameElements(later, earlier);
 }
 
 }  // namespace

@@ -27,6 +27,7 @@ struct Use {
 
   int rank;  // Of the job.
   bool is_store = false;
+  bool is_operand = false;  // The rank reads its own window for an operation of its own.
 
   Effect effect{};
   StackId stack = 0;  // In its rank's depot. For a store, the call that noticed it.

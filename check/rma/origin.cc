@@ -141,4 +141,7 @@ void OnUnlocking(Window& win, int target, osc::LockType type) {
 }
 
 }  // namespace
+
+void TellClock(Window& win, int target) { TellClock(win, target, TargetsOf(win)[target]); }
+
 }  // namespace limpid::check::rma

@@ -38,6 +38,10 @@ void ReportRace(osc::Exposure& exposure, const Use& earlier, const Use& later,
     // The helper thread has no stack of the user's.
     store.detail = store.site.stack != 0 ? "(before this call; --races names the store)"
                                          : "(since its last MPI call; --races names the store)";
+  } else if (earlier.is_operand || later.is_operand) {
+    finding.summary = "an origin buffer races with a remote write, at " + where;
+    if (earlier.is_operand) std::swap(finding.steps[0], finding.steps[1]);
+    finding.steps[1].role = "read";
   } else if (earlier.is_atomic() && later.is_atomic()) {
     finding.kind = Kind::kRmaAtomicMismatch;
     finding.summary = "concurrent accumulates do not go together, at " + where;

@@ -45,10 +45,8 @@ Use UseFor(const Origin& origin, const osc::Effect& effect, const osc::Annotatio
           .stack = annotation.mark,
           .element_size = std::max<uint32_t>(1, annotation.element_size),
           .completed = open};
-  if (annotation.mode == osc::Annotation::Mode::kActive) {
-    const TargetWindow& window = TargetOf(origin.exposure);
-    use.active_epoch = Mix(Mix(window.serial, annotation.fences), window.posts) | 1;
-  }
+  if (annotation.mode == osc::Annotation::Mode::kActive)
+    use.active_epoch = TargetOf(origin.exposure).EpochAfter(annotation.fences);
   if (annotation.has_request != 0 && effect.fetches != 0) {  // We will not hear of its end.
     use.completed = std::make_shared<Completion>(
         Moment{state.index, std::min(state.clock[state.index] + 1, VectorClock::kLatest)});
@@ -154,6 +152,10 @@ TargetWindow::TargetWindow(osc::Exposure& its_exposure)
   All().open.PushBack(link);
 }
 
+uint64_t TargetWindow::EpochAfter(uint32_t fences) const {
+  return Mix(Mix(serial, fences), posts) | 1;
+}
+
 TargetWindow& TargetOf(osc::Exposure& exposure) {
   return exposure.annex->Get<TargetWindow>(exposure);
 }
@@ -163,7 +165,8 @@ const List<TargetWindow>& OpenWindows() { return All().open; }
 const VectorClock& ClockOf(const Origin& origin) { return StateOf(origin).clock; }
 
 Site SiteOf(const Use& use) {
-  return use.is_store ? limpid::SiteOf(use.stack) : SiteOfPeer(use.rank, use.stack);
+  return use.is_store || use.is_operand ? limpid::SiteOf(use.stack)
+                                        : SiteOfPeer(use.rank, use.stack);
 }
 
 }  // namespace limpid::check::rma

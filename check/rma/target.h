@@ -38,6 +38,9 @@ inline constinit Event<const osc::events::Origin&> clock_wanted;
 struct TargetWindow : Pinned {
   explicit TargetWindow(osc::Exposure& its_exposure);
 
+  // For Use::active_epoch.
+  uint64_t EpochAfter(uint32_t fences) const;
+
   osc::Exposure& exposure;
   const uint64_t serial;
   const StackId created;

@@ -11,6 +11,8 @@ namespace {
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local StackScope* innermost = nullptr;
 
+constinit const Unwound kUnknown;
+
 struct MixedStacks {
   std::unordered_map<std::string, StackId> ids;
   std::string interpreter;
@@ -51,9 +53,9 @@ const Unwound& StackScope::Stack() {
   if (unwound_) return *unwound_;
   Unwound unwound = Unwind(current_call);
   if (!python_frames_.empty()) unwound.stack = WithPython(unwound.stack, python_frames_);
-  return unwound_.emplace(unwound);
+  return unwound_.emplace(std::move(unwound));
 }
 
-Unwound UnwindCurrentCall() { return innermost == nullptr ? Unwound() : innermost->Stack(); }
+const Unwound& UnwindCurrentCall() { return innermost == nullptr ? kUnknown : innermost->Stack(); }
 
 }  // namespace limpid

@@ -24,7 +24,7 @@ class StackScope : Pinned {
 };
 
 // Of the calling thread's current call. It is unknown in the library's own threads.
-Unwound UnwindCurrentCall();
+const Unwound& UnwindCurrentCall();
 inline StackId CurrentStack() { return UnwindCurrentCall().stack; }
 
 }  // namespace limpid

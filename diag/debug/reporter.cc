@@ -95,6 +95,11 @@ void SendRepeatCounts() {
   for (auto& [identity, entry] : reported.findings) SendRepeats(entry);
 }
 
+void Excuse(Kind kind) {
+  if (IsGathered())
+    TellLastWords(Cat("cmd=", Finding::kExcuseCommand, " kind=", SpecOf(kind).name, "\n"));
+}
+
 void NoteUnchecked(std::string what, StackId cause) {
   const auto [entry, is_new] = reported.unchecked.emplace(cause, std::move(what));
   if (!is_new || !IsGathered()) return;

@@ -23,6 +23,9 @@ const std::string& CallOf(StackId stack);
 bool Report(const Finding& finding);
 void SendRepeatCounts();
 
+// No finding of this kind holds, on any rank, before or after.
+void Excuse(Kind kind);
+
 // Puts `what` into the report's list of what was not checked, with the call that it concerns.
 void NoteUnchecked(std::string what, StackId cause = 0);
 

@@ -40,6 +40,7 @@ struct Walk {
 struct Instruction {
   std::optional<StackDepot::FrameId> frame;  // Nothing outside all modules.
   std::optional<FrameRule> rule;
+  Address bias = 0;
 };
 
 class Unwinder {
@@ -90,6 +91,7 @@ class Unwinder {
     if (const LoadedModule module = ModuleAt(address); module.name != nullptr) {
       std::string& path = paths_[module.bias];
       if (path.empty()) path = CodeAddress::Of(address).module;
+      entry->second.bias = module.bias;
       entry->second.frame = StackDepot::Get().Intern({path, address - module.bias});
     }
     return entry->second;
@@ -103,8 +105,9 @@ class Unwinder {
     Address stack_pointer = saved_frame_pointer + 2 * sizeof(Address);
     Address address = walk.Read(stack_pointer - sizeof(Address)) - 1;
     frames_.clear();
+    auto active = std::make_shared<std::vector<ActiveFrame>>();
     while (true) {
-      const auto& [frame, rule] = Describe(address);
+      const auto& [frame, rule, bias] = Describe(address);
       if (frame) frames_.push_back(*frame);
       if (!rule) break;
       Address frame_pointer = 0;
@@ -120,6 +123,8 @@ class Unwinder {
       if (callers > stack_pointer && rule->is_stored) callers = walk.Read(callers);
       const Address return_slot = locate(rule->return_address);
       if ((callers <= stack_pointer && !rule->is_signal) || return_slot == 0) break;
+      if (frame && !rule->is_signal)
+        active->push_back({*frame, bias, stack_pointer, frame_pointer, callers});
       // A handler may run on a stack of its own.
       if (rule->is_signal && walk.result.root == 0) walk.result.root = stack_pointer;
       if (rule->frame_pointer.base != Base::kUnchanged)
@@ -128,6 +133,7 @@ class Unwinder {
       stack_pointer = callers;
     }
     if (walk.result.root == 0) walk.result.root = stack_pointer;
+    walk.result.active = std::move(active);
     walk.result.stack = StackDepot::Get().Intern(walk.function, frames_);
   }
 

@@ -1,15 +1,34 @@
 #pragma once
 
+#include <memory>
+#include <span>
+#include <vector>
+
 #include "base/bytes.h"
 #include "diag/call_site.h"
 
 namespace limpid {
 
+// A function of the user's, while it is in a call.
+struct ActiveFrame {
+  uint32_t code;  // Its StackDepot::FrameId.
+  Address bias;   // Of its module.
+  Address stack_pointer;
+  Address frame_pointer;  // 0 unless it has one.
+  Address callers_stack_pointer;
+};
+
 struct Unwound {
+  // Innermost first.
+  std::span<const ActiveFrame> frames() const {
+    return active ? std::span(*active) : std::span<const ActiveFrame>();
+  }
+
   StackId stack = 0;
   // Where the walk ended. The user's frames lie below it, and each thread and coroutine has its
   // own.
   Address root = 0;
+  std::shared_ptr<const std::vector<ActiveFrame>> active = {};
 };
 
 // The stack of a call that is under way on this thread. The library lock must be held.

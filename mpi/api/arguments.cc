@@ -1,6 +1,7 @@
 #include "mpi/api/arguments.h"
 
 #include "mpi/api/sections.h"
+#include "mpi/events/calls.h"
 
 namespace limpid::mpi {
 namespace {
@@ -24,9 +25,11 @@ Buffer MakeBuffer(const void* base, const char* name, Count offset, Count count,
     RaiseArgument(MPI_ERR_BUFFER, name, "is a null pointer");
   }
   CheckedProduct(count, type.extent());
+  Buffer buffer(address + offset, count, type);
   if (foreign::current != nullptr && foreign::current->sections != nullptr)
-    return OverSections(base, name, {address + offset, count, type});
-  return {address + offset, count, type};
+    buffer = OverSections(base, name, buffer);
+  events::buffer_named(buffer, name);
+  return buffer;
 }
 
 }  // namespace
@@ -34,9 +37,11 @@ Buffer MakeBuffer(const void* base, const char* name, Count offset, Count count,
 std::vector<Count> IntegerArray::Read(const char* name, Count length) const {
   if (wide_ != nullptr) {
     const std::span<const Count> values = arg::Array(wide_, name, length);
+    events::array_read(std::as_bytes(values), name);
     return {values.begin(), values.end()};
   }
   const std::span<const int> values = arg::Array(narrow_, name, length);
+  events::array_read(std::as_bytes(values), name);
   return {values.begin(), values.end()};
 }
 
@@ -66,6 +71,9 @@ Buffers BlocksArgument::Check(int ranks) const {
   const std::vector<Count> lengths = arg::Counts(counts, counts_name, ranks);
   const std::vector<Count> offsets = displacements.Read(displacements_name, ranks);
   const MPI_Datatype* handles = &arg::Out(datatypes, datatypes_name);
+  // A front end passes its own translation.
+  if (has_type_per_rank && foreign::current == nullptr)
+    events::array_read(std::as_bytes(std::span(handles, ranks)), datatypes_name);
   std::vector<Buffer> blocks;
   blocks.reserve(ranks);
   for (int rank = 0; rank < ranks; ++rank) {

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <new>
 
+#include "diag/debug/reporter.h"
 #include "diag/symbolizer.h"
 #include "memchecker/shadow.h"
 #include "mpi/comm/communicator.h"
@@ -44,13 +45,16 @@ void Call::TakeForeignSite() { current_call = foreign::current->site; }
 
 void Call::Lock() {
   const bool has_conflicts = memchecker::Watching() && memchecker::StopWatchingThread();
-  LibraryLock::Acquire();
+  // A handler of a crash may call MPI_Abort from within the library.
+  if (!LibraryLock::is_held()) LibraryLock::Acquire();
+  events::call_entered();
   if (has_conflicts) memchecker::conflicts_wait();
 }
 
 void Call::Leave() {
   if (foreign::current != nullptr && foreign::current->sections != nullptr) DropSectionTypes();
   if (memchecker::Watching()) memchecker::call_ending();
+  events::call_left();
   LibraryLock::WakeOtherThreads();
   LibraryLock::Release();
   if (memchecker::Watching()) memchecker::ResumeWatchingThread();
@@ -104,6 +108,16 @@ namespace limpid::foreign {
 
 bool IsDefined(intptr_t value) {
   return !memchecker::Tracking() || memchecker::IsDefined(BytesOf(value));
+}
+
+bool WantsArguments() {
+  if constexpr (kChecked) return mpi::Runtime::instance != nullptr && IsGathered();
+  return false;
+}
+
+void DescribeArguments(std::span<const Argument> arguments, int*& ierror) {
+  const mpi::Call call("", nullptr);
+  mpi::events::fortran_called(arguments, ierror);
 }
 
 int Fail(int error_class, const char* cause) {

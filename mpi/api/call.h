@@ -22,13 +22,12 @@ class Call : Pinned {
     if constexpr (kChecked) current_call.frame = __builtin_frame_address(0);
     if (foreign::current != nullptr) [[unlikely]]
       TakeForeignSite();
-    if (LibraryLock::enabled() || memchecker::Watching()) [[unlikely]]
+    if (kChecked || LibraryLock::enabled()) [[unlikely]]
       Lock();
   }
 
   [[gnu::always_inline]] ~Call() {
-    if (foreign::current != nullptr || LibraryLock::is_held() || memchecker::Watching())
-        [[unlikely]]
+    if (kChecked || foreign::current != nullptr || LibraryLock::is_held()) [[unlikely]]
       Leave();
   }
 
@@ -53,6 +52,7 @@ class Call : Pinned {
 
 inline void RequireRunning() {
   if (!Runtime::is_running.load(std::memory_order_relaxed)) RaiseNotRunning();
+  events::call_admitted();
 }
 
 // Calls of MPI_T_init_thread, less those of MPI_T_finalize.

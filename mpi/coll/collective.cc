@@ -46,6 +46,7 @@ void Collective::Run() {
     schedule_->Run();
     return;
   }
+  events::schedule_deferred(*schedule_);
   if (!request_->is_persistent()) request_->Start();
   *launch_.request = Publish(*request_);
 }

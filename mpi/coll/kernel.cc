@@ -5,6 +5,7 @@
 
 #include "memchecker/element_taint.h"
 #include "memchecker/shadow.h"
+#include "mpi/events/calls.h"
 
 namespace limpid::mpi {
 namespace {
@@ -182,6 +183,7 @@ Kernel Kernel::For(const Op& op, const Datatype& type) {
     RaiseArgument(MPI_ERR_OP, "op", "is ", op.name, ", which is not defined on ",
                   element->Describe());
   }
+  events::operation_chosen(op, *element);
   return *kernel;
 }
 

@@ -128,12 +128,13 @@ void Schedule::Start() {
 
 bool Schedule::MayOverlap() const {
   bool overlaps = in_place_;
-  if (kChecked && !overlaps && !sources_.empty() && !deliveries_.empty()) {
+  if (kChecked && !deliveries_.empty()) {
     std::vector<ConstBuffer> inputs;
     std::vector<ConstBuffer> outputs;
     for (const Source& source : sources_) inputs.push_back(source.buffer);
     for (const Delivery& delivery : deliveries_) outputs.push_back(delivery.buffer);
-    events::buffers_given(inputs, outputs, overlaps);
+    if (outputs.size() > 1) events::run_has_outputs(outputs);
+    if (!overlaps && !inputs.empty()) events::buffers_given(inputs, outputs, overlaps);
   }
   return overlaps;
 }

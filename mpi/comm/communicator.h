@@ -65,6 +65,7 @@ class Communicator : public ErrorScope {
   // For the next collective operation. All ranks call one of these.
   Team NextCollective(const CollectiveArguments& arguments = {});
   Team NextCollectiveOfEveryone(const CollectiveArguments& arguments = {});
+  uint64_t collectives() const { return collectives_; }  // So far.
 
   // For an operation that only `members` call.
   Team Subteam(const Group& members, int tag) const {

@@ -84,7 +84,10 @@ class LentInput : Lent<memchecker::ReadLoan> {
 
 class LentOutput : Lent<memchecker::WriteLoan> {
  public:
-  Buffer Begin(const Buffer& buffer, Duration duration) { return Lend(buffer, duration); }
+  Buffer Begin(const Buffer& buffer, Duration duration) {
+    events::output_given(buffer);
+    return Lend(buffer, duration);
+  }
 
   // When the user learns that the operation has written `size` packed bytes. May be called again;
   // if it never is, nothing was written. Returns whether any of those bytes is undefined.

@@ -27,8 +27,12 @@ namespace limpid::mpi::events {
 // Also for the library's own collectives within a call.
 inline constinit Event<const Communicator&, const CollectiveArguments&> collective_called;
 
+// That of a nonblocking or persistent call of the user's, before any run.
+inline constinit Event<Schedule&> schedule_deferred;
+
 // One run of a schedule, in this order. The buffers are as for `sending`.
 inline constinit Event<Schedule&> run_starting;
+inline constinit Event<std::span<const ConstBuffer>> run_has_outputs;  // Several.
 inline constinit Event<Schedule&> run_has_undefined_input;
 inline constinit Event<Schedule&, pml::Send&, const ConstBuffer&> run_sending;
 inline constinit Event<Schedule&, pml::Receive&, const ConstBuffer&> run_posting;

@@ -13,6 +13,11 @@ Entry::Entry(const Dialect& its_dialect, const char* function, const void* retur
   call_.is_fortran = dialect.is_fortran;
 }
 
+foreign::Argument Entry::StatusArgument(const char* name, const void* statuses, Word count) const {
+  const bool is_ignored = InIfDefined(ValueClass::kIgnored, WordOf(statuses)) == 0;
+  return {name, statuses, sizeof(int), is_ignored ? 0 : count * dialect.status.length};
+}
+
 int Entry::Result(int code) const {
   return code == MPI_SUCCESS ? code
                              : static_cast<int>(dialect[ValueClass::kErrorCode].FromCore(code));

@@ -27,6 +27,14 @@ T As(Word word) {
   }
 }
 
+// On return from a call of mpif.h. A later call that lacks ierror then passes null, and not an
+// address that the library has left there.
+#if __has_attribute(zero_call_used_regs)
+#define LIMPID_CLEARS_ARGUMENTS __attribute__((zero_call_used_regs("all-gpr-arg")))
+#else
+#define LIMPID_CLEARS_ARGUMENTS
+#endif
+
 // Becomes whatever integer or pointer a parameter is: the front ends erase most types.
 class Any {
  public:
@@ -54,6 +62,9 @@ class Entry : Pinned {
   Word InIfDefined(ValueClass value_class, Word value) const {
     return dialect[value_class].ToCoreIfDefined(value);
   }
+
+  // Statuses as the checks want them: none if they are to be ignored.
+  foreign::Argument StatusArgument(const char* name, const void* statuses, Word count) const;
 
   // The code to return.
   int Result(int code) const;

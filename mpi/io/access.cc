@@ -115,6 +115,7 @@ void Access::Write(File& file, const Plan& plan, Count start, const ConstBuffer&
     failure_ = error.On(&file);
     source = {};  // The other ranks still need this one to take part.
   }
+  events::file_accessed(file, start, source.size(), true);
   if (std::optional<Aggregation> together = Aggregate(file, plan, start, source.size())) {
     together->Write(source);
   } else {
@@ -130,6 +131,7 @@ void Access::Read(File& file, const Plan& plan, Count start, const Buffer& data,
   const bool converts = !representation.is_native() && data.size() != 0;
   const ByteArray stored(converts ? representation.SizeOf(data) : 0);
   const Buffer target = converts ? Buffer(stored.bytes()) : destination;
+  events::file_accessed(file, start, target.size(), false);
   std::optional<Aggregation> together = Aggregate(file, plan, start, target.size());
   const Count got = together ? together->Read(target) : ReadDirectly(file, start, target);
   if (!converts) {

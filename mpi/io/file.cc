@@ -95,6 +95,7 @@ void File::AdoptHints(const KeyValues& info) {
 }
 
 void File::Close() {
+  events::file_synchronizing(*this);
   const bool deletes = Has(MPI_MODE_DELETE_ON_CLOSE);
   coll::AllOrNone(*comm_, [&] { storage.Close(); });
   if (deletes) coll::AtRoot(*comm_, 0, [&] { io::Storage::Delete(name); });

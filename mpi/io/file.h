@@ -2,7 +2,9 @@
 
 #include <string>
 
+#include "base/annex.h"
 #include "mpi/comm/communicator.h"
+#include "mpi/events/files.h"
 #include "mpi/io/shared_pointer.h"
 #include "mpi/io/storage.h"
 #include "mpi/io/view.h"
@@ -40,6 +42,7 @@ class File : public ErrorScope {
   const io::SharedPointer shared_pointer{*comm_};
   bool is_atomic = false;
   KeyValues hints;
+  [[no_unique_address]] CheckedOnly<Annex> annex;
 
   // A split collective access that has begun, and the stem of its calls' names.
   Ref<Object> split_access;

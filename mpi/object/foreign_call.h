@@ -4,6 +4,8 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
+#include <span>
 
 #include "diag/call_site.h"
 
@@ -48,6 +50,17 @@ struct Call {
 
 // Whether Memcheck would let a program branch on `value`. It reports nothing.
 bool IsDefined(intptr_t value);
+
+// An integer of Fortran's, or `length` of them.
+struct Argument {
+  const char* name;
+  const void* address;
+  int64_t size;
+  int64_t length;
+};
+// Lets the checks see a call that no compiler has checked. They may set `ierror` to null.
+bool WantsArguments();
+void DescribeArguments(std::span<const Argument> arguments, int*& ierror);
 
 // Raises an error of the current call, and returns its code.
 int Fail(int error_class, const char* cause);

@@ -26,6 +26,7 @@ void SendOperation::Start(const SendArguments& arguments, const Communicator& co
   transfer.peer = comm.peers().Process(arguments.dest);
   transfer.envelope = comm.Outgoing(arguments.tag);
   transfer.data = loan.Begin(arguments.buffer, duration, state.MustSendDefined(transfer.peer));
+  is_buffered_ = arguments.mode == SendMode::kBuffered;
   is_ordering_ = arguments.mode == SendMode::kSynchronous;
   transfer.synchronous = is_ordering_ || state.synchronizes();
   events::sending(transfer, arguments.original != nullptr ? *arguments.original : arguments.buffer);
@@ -39,6 +40,7 @@ void SendOperation::Start(const SendArguments& arguments, const Communicator& co
 
 void SendOperation::Deliver() {
   loan.End();
+  if (!is_buffered_) events::send_ended(transfer);
   if (is_ordering_) events::synchronous_send_ended(transfer);
 }
 

@@ -24,6 +24,15 @@ struct SendArguments {
   SendBuffer* space = nullptr;            // For kBuffered, in place of the attached one.
 };
 
+// What a receive or, without one, a probe is to match.
+inline pml::Envelope PatternFor(pml::Receive* receive, int source, int tag,
+                                const Communicator& comm, bool is_test = false) {
+  const pml::Envelope wanted = comm.Incoming(source, tag);
+  events::Search search{receive, comm, wanted, is_test, source};
+  events::seeking_message(search);
+  return {wanted.context, search.source, tag};
+}
+
 class SendOperation {
  public:
   void Start(const SendArguments& arguments, const Communicator& comm, Duration duration);
@@ -37,6 +46,7 @@ class SendOperation {
   [[no_unique_address]] LentInput loan;
 
  private:
+  bool is_buffered_ = true;   // Or sent to nobody.
   bool is_ordering_ = false;  // Whether its end tells that the receive has been posted.
 };
 
@@ -50,7 +60,7 @@ class ReceiveOperation {
       return;
     }
     Begin(buffer, duration);
-    runtime().receiver.Start(transfer, comm.Incoming(source, tag));
+    runtime().receiver.Start(transfer, PatternFor(&transfer, source, tag, comm));
   }
   void Start(const Buffer& buffer, std::unique_ptr<pml::Message> message, Duration duration);
 
@@ -69,6 +79,13 @@ class ReceiveOperation {
       const std::optional<Buffer> buffer = std::exchange(*undelivered_, std::nullopt);
       if (buffer && !transfer.cancelled)
         events::message_delivered({transfer, *buffer, has_undefined});
+    }
+  }
+
+  // Nobody will wait for it.
+  void Abandon() {
+    if constexpr (kChecked) {
+      if (*undelivered_) events::receive_abandoned(transfer);
     }
   }
 

@@ -68,7 +68,10 @@ class ReceiveRequest final : public TransferRequest {
   void Deliver(MPI_Status* status) override { operation_.Deliver(status, scope()); }
   void DescribeWait(WaitState& state) const override { operation_.DescribeWait(state, comm()); }
   void Cancel() override;
-  void Abandon() override { Outlive(operation_.transfer); }
+  void Abandon() override {
+    operation_.Abandon();
+    Outlive(operation_.transfer);
+  }
 
  private:
   void DeliverAbandoned() override { operation_.DeliverSilently(); }

@@ -11,7 +11,7 @@ namespace limpid::mpi::pml {
 struct LabelContents {
   static constexpr size_t kMostWords = 512;
 
-  std::array<std::byte, 32> head{};
+  std::array<std::byte, 40> head{};
   std::vector<uint32_t> words;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "btl/sm/assist_request.h"
+#include "mpi/events/messages.h"
 #include "mpi/pml/sender.h"
 #include "mpi/pml/wire.h"
 
@@ -65,6 +66,7 @@ void Receiver::Start(Receive& receive, std::unique_ptr<Message> message) {
 void Receiver::Cancel(Receive& receive) {
   if (!receive.entry.link.is_linked()) return;
   matcher_.Unpost(receive);
+  events::receive_unposted(receive);
   receive.matched = {receive.pattern.context, MPI_ANY_SOURCE, MPI_ANY_TAG};
   receive.message_size = receive.to_move = 0;
   receive.cancelled = true;
@@ -150,6 +152,7 @@ void Receiver::OnData(uint64_t receive_id, ConstBytes data) {
 [[gnu::hot]] void Receiver::Accept(Receive& receive, const Offer& offer, bool was_expected) {
   NoteMatch(receive, offer.envelope, offer.peer, offer.size);
   receive.peer_label = offer.label;
+  events::receive_unposted(receive);
   if (receive.to_move <= std::ssize(offer.payload)) {
     receive.buffer.Unpack(0, offer.payload.first(receive.to_move));
   } else if (TryStartReading(receive, offer)) {

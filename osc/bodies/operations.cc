@@ -103,6 +103,7 @@ Issued Issue(Window& win, Access access, [[maybe_unused]] bool has_request,
   if (access.size == 0) return {};
   if constexpr (kChecked) {
     if (!loans) {
+      osc::events::operand_given(win, access.operand);
       loans = Make<AccessLoans>();
       const bool must_be_defined =
           runtime().MustSendDefined(win.comm().group().Process(access.rank));

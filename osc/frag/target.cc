@@ -32,6 +32,7 @@ void Target::OnRecords(int origin_rank, const Channel& channel, btl::Reader& rea
         OnLock(origin, reader.Read<LockType>());
         break;
       case wire::Record::kInsist:
+        origin.insists = true;  // Perhaps while it is held back.
         if (origin.claim) origin.claim->insists = true;
         GrantLocks();
         break;
@@ -119,9 +120,25 @@ void Target::OnTypePart(Origin& origin, btl::Reader& reader) {
 
 void Target::OnLock(Origin& origin, LockType type) {
   if (origin.claim || type > LockType::kExclusive) Fail("an origin sent a malformed lock request");
-  origin.claim = lock_.Request(type);
-  waiting_.push_back(&origin);
+  origin.insists = false;
+  if (TryToQueue(origin, type)) {
+    while (held_back_.remove_if(
+               [this](const auto& each) { return TryToQueue(*each.first, each.second); }) != 0) {
+    }
+  } else {
+    held_back_.emplace_back(&origin, type);
+  }
   GrantLocks();
+}
+
+bool Target::TryToQueue(Origin& origin, LockType type) {
+  bool is_held_back = false;
+  About(origin, [&](const auto& asker) { events::lock_requested(asker, type, is_held_back); });
+  if (is_held_back) return false;
+  origin.claim = lock_.Request(type);
+  origin.claim->insists = origin.insists;
+  waiting_.push_back(&origin);
+  return true;
 }
 
 void Target::OnUnlock(Origin& origin) {

@@ -26,6 +26,7 @@ class Target : Pinned {
     std::unordered_map<uint64_t, mpi::Ref<mpi::Datatype>> types;
     std::vector<std::byte> partial_description;
     std::optional<TargetLock::Claim> claim;
+    bool insists = false;
     bool holds_lock = false;
   };
 
@@ -36,6 +37,7 @@ class Target : Pinned {
   template <class Announce>
   void About(const Origin& origin, const Announce& announce);
   void OnLock(Origin& origin, LockType type);
+  bool TryToQueue(Origin& origin, LockType type);
   void OnUnlock(Origin& origin);
   void GrantLocks();
 
@@ -44,6 +46,7 @@ class Target : Pinned {
 
   TargetLock lock_;
   std::list<Origin*> waiting_;
+  std::list<std::pair<Origin*, LockType>> held_back_;
 };
 
 }  // namespace limpid::osc

@@ -13,7 +13,7 @@ DATA = glob(["**/*.c"]) + [
     name = name,
     src = src,
     case = case,
-    data = DATA,
+    data = DATA + ["//tests/rules:programs"],
 ) for name, src, case in [
     ("correct_test", "valgrind_test.py", "Correct"),
     ("bugs_test", "valgrind_test.py", "Bugs"),

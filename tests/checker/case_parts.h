@@ -28,6 +28,12 @@
 
 enum { kLarge = 100000 };  // Ints: past the eager limit and the ring.
 
+// Room for a few numbers of any type.
+typedef union {
+  int ints[4];
+  double reals[2];
+} Anything;
+
 static int rank;
 static int size;
 static int peer;  // The next rank.
@@ -65,10 +71,20 @@ static inline MPI_Group Only(int member) {
   return group;
 }
 
-static inline void Start(int argc, char** argv) {
-  MPI_Init(NULL, NULL);
+static inline void ReadPlace(int argc, char** argv) {
   MPI_Comm_rank(WORLD, &rank);
   MPI_Comm_size(WORLD, &size);
   peer = (rank + 1) % size;
   bug = argc > 1 && strcmp(argv[1], "bug") == 0;
+}
+
+static inline void Start(int argc, char** argv) {
+  MPI_Init(NULL, NULL);
+  ReadPlace(argc, argv);
+}
+
+static inline void StartAt(int thread_level, int argc, char** argv) {
+  int provided = 0;
+  MPI_Init_thread(NULL, NULL, thread_level, &provided);
+  ReadPlace(argc, argv);
 }

@@ -51,6 +51,9 @@ class Findings(FindingCase):
         # No program alone causes these. See tests/verdict and tests/fragments.
         tested |= {"timeout", "unchecked-rank", "fragment-leak"}
         tested |= {"thread-race", "rma-load-race", "shared-window-race"}  # See tests/races.
+        for path in Path("tests/rules/programs").iterdir():
+            tested |= set(re.findall(r"\[([a-z-]+) (?:error|warning)\]", path.read_text()))
+        tested |= {"polling-hang", "order-dependent"}  # See the tests beside those.
         manual = Path("docs/findings.md").read_text()
         self.assertEqual(set(re.findall(r"^\| `([a-z-]+)` \|", manual, re.MULTILINE)), tested)
         ignore = SCRATCH / "all.ignore"

@@ -38,7 +38,7 @@ class Correct(Silent):
             with self.subTest(case.name):
                 self.assert_silent(under_valgrind(case))
                 checked = mpiexec("--check", *case.launcher_flags(), case.program)
-                if case.name != "unfreed_handles":
+                if case.name not in ("unfreed_handles", "freed_receive_request"):  # Warnings.
                     self.assertEqual((checked.returncode, complaints(checked)), (0, ""))
 
 

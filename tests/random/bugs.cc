@@ -75,8 +75,9 @@ bool TouchNearAccess(World& world, MPI_Win window) {
   Shape shape = world.AnyShape();
   if (shape.lowest > 0) shape = world.Unsigneds(3);
   const int byte = world.Below(std::min(shape.span + 8, world.area_size()));
-  const bool races = (puts || stores) && std::ranges::count(shape.bytes, byte) != 0;
   const int turn = world.Below(2);
+  // A barrier orders what the target does first, but does not complete an access.
+  const bool races = turn == 0 && (puts || stores) && std::ranges::count(shape.bytes, byte) != 0;
   MPI_Win_fence(0, window);
   for (int step = 0; step < 2; ++step) {
     if (step == turn && world.rank() == origin) {

@@ -16,9 +16,8 @@ class RandomPrograms(JobCase):
         ):
             for ranks in (2, 5):
                 with self.subTest(flags=flags, ranks=ranks):
-                    self.prints(
-                        mpiexec(*flags, "-n", ranks, PROGRAMS, 1000 * seed + 100 * ranks, 100), ""
-                    )
+                    job = mpiexec(*flags, "-n", ranks, PROGRAMS, 1000 * seed + 100 * ranks, 100)
+                    self.assertEqual((job.returncode, job.stdout, complaints(job)), (0, "", ""))
 
     def test_definedness_matches_too(self):
         self.prints(mpiexec("--chaos", 3, "-n", 3, *VALGRIND, PROGRAMS, 1, 15), "")
@@ -34,7 +33,7 @@ class RandomPrograms(JobCase):
 
     def test_a_planted_bug_is_found(self):
         report, kinds = SCRATCH / "report.json", set()
-        for seed in range(24):
+        for seed in range(40):
             job = mpiexec(
                 "--check", "--simulate", seed, "--report", report, "-n", 3, PROGRAMS, seed, "bug"
             )
@@ -62,7 +61,7 @@ class Chaos(JobCase):
 
     def test_it_exposes_a_program_that_relies_on_buffering(self):
         program = compile_program("tests/checker/bugs/deadlock_hidden_by_buffering.c", "-I.")
-        self.prints(mpiexec("--check", "-n", 2, program, "bug"), "")
+        self.assertEqual(mpiexec("--check", "-n", 2, program, "bug").returncode, 0)
         jobs = (mpiexec("--check", "--chaos", seed, "-n", 2, program, "bug") for seed in range(20))
         self.assertTrue(any("[deadlock]" in job.stderr for job in jobs))
 

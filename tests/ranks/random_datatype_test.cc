@@ -152,7 +152,8 @@ std::vector<Shadow> ShadowOf(const Chars& memory) {
 }
 
 TEST(RandomDatatypes, LoansMatchTheTypeMap) {
-  if (RUNNING_ON_VALGRIND == 0) GTEST_SKIP() << "only Valgrind can see a loan";
+  char probe = 0;
+  if (VALGRIND_GET_VBITS(&probe, &probe, 1) == 0) GTEST_SKIP() << "only Memcheck can see a loan";
   ForRandomSamples(Seeds(), [](const ModelledType& type, const Sample& sample) {
     if (sample.overlaps || sample.in_map.size() > 30'000) return;
     const Chars memory = sample.Memory(0);

@@ -52,8 +52,8 @@ class Launchers(ReportCase):
             ("--check", ["env", "-i"], "never joined the job"),
             ("--memcheck", ["env", "-i"], "never joined the job"),
             ("--check", ["true"], "never joined the job"),
-            ("--memcheck", ["env", "LD_PRELOAD="], "did not run under Memcheck"),
-            ("--memcheck", ["valgrind.bin", "-q", "--tool=none"], "did not run under Memcheck"),
+            ("--memcheck", ["env", "LD_PRELOAD="], "did not run under Valgrind"),
+            ("--memcheck", ["valgrind.bin", "-q", "--tool=none"], "did not run under Valgrind"),
         ]:
             with self.subTest(mode=mode, words=words):
                 job = checked(mode, "-n", 2, *words, *EARLY_READ)

@@ -44,10 +44,11 @@ void Environment::Assign(std::string_view assignment) {
 void Environment::ForgetLaunchers() {
   for (const std::string_view prefix : {std::string_view("PMI_"), Parameters::kEnvironmentPrefix})
     UnsetAll(prefix);
-  for (const char* name : {"PMIX_RANK", launch::kGathersFindings, launch::kHasOtherHosts,
-                           launch::kParentPort, launch::kStopsAtFinding, launch::kTraces,
-                           launch::kWantedBuild, launch::kValgrindSocket, launch::kValgrindCommand,
-                           launch::kValgrindStage, launch::kNamedProgram, launch::kExtraFlags})
+  for (const char* name :
+       {"PMIX_RANK", launch::kGathersFindings, launch::kHasOtherHosts, launch::kParentPort,
+        launch::kStopsAtFinding, launch::kTraces, launch::kWantedBuild, launch::kValgrindSocket,
+        launch::kValgrindCommand, launch::kValgrindStage, launch::kNamedProgram, launch::kOrder,
+        launch::kExtraFlags})
     Unset(name);
 }
 

@@ -2,6 +2,7 @@
 
 #include "tools/agent/agent.h"
 #include "tools/common/installation.h"
+#include "tools/mpiexec/orders/exploration.h"
 #include "tools/mpiexec/supervisor.h"
 
 namespace limpid::tools {
@@ -13,7 +14,9 @@ int Main(int argc, char** argv) {
     return RunAgent(std::span(arguments).subspan(1));
   const Options options = Options::Parse(arguments);
   if (!options.text_to_print.empty()) return WriteAll(STDOUT_FILENO, options.text_to_print) ? 0 : 1;
-  return Supervisor(options).Run();
+  if (options.explored_orders != 0) return Explore(options);
+  Supervisor supervisor(options);
+  return supervisor.Finish(supervisor.Run());
 }
 
 }  // namespace

@@ -37,13 +37,13 @@ Allocation AllocationFor(const Options& options) {
 
 }  // namespace
 
-Supervisor::Supervisor(const Options& options)
+Supervisor::Supervisor(const Options& options, std::shared_ptr<Publisher> publisher)
     : options_(options),
       parameters_(options.parameters),
       allocation_(AllocationFor(options)),
       placer_(options, allocation_),
       plan_(options, parameters_, placer_.has_other_hosts()),
-      collector_(options, plan_),
+      collector_(options, plan_, std::move(publisher)),
       cluster_({options, allocation_, parameters_, subreaper_},
                parameters_.Size(Parameter::kNetworkTimeout), *this),
       pmi_([this](int rank, const PmiMessage& message) { return TakeExtension(rank, message); },
@@ -55,7 +55,7 @@ Supervisor::Supervisor(const Options& options)
       started_(Now()),
       trace_(options.trace_file, started_) {}
 
-int Supervisor::Run() {
+Supervisor::Outcome Supervisor::Run() {
   const std::vector<Placer::Place> places = placer_.PlaceJob(options_.programs);
   for (const Host& host : options_.shows_allocation ? placer_.hosts() : HostList())
     Say(Cat("host ", host.name, " has ", Plural(host.slots, "slot")));
@@ -84,9 +84,17 @@ int Supervisor::Run() {
     NoteFailure(1, "");
   }
 
-  int status = status_.value_or(0);
-  errors_.Write(this, collector_.Finish(status, failure_));
-  return status;
+  const int status = status_.value_or(0);
+  return {collector_.EndRun(status != 0), status, failure_, interrupted_, is_order_impossible_};
+}
+
+int Supervisor::Finish(Outcome outcome) {
+  if (outcome.is_order_impossible)
+    Say("the job cannot run in the order of --order; was that found with this program and input?");
+  errors_.Write(this, plan_.gathers
+                          ? publisher()->Finish(outcome.status, std::move(outcome.failure))
+                          : collector_.Update());
+  return outcome.status;
 }
 
 void Supervisor::StartJob(const Plan& plan, const std::vector<Placer::Place>& places) {
@@ -251,13 +259,14 @@ void Supervisor::OnFrame(int agent, const Frame& frame) {
 void Supervisor::OnRankFrame(int number, const Frame& frame) {
   Rank& rank = ranks_[number];
   if (frame.kind == Frame::Kind::kOutput || frame.kind == Frame::Kind::kErrors) {
+    if (options_.hides_output) return;
     if (frame.kind == Frame::Kind::kErrors && pmi_.stage(number) == PmiServer::Stage::kStarted &&
         rank.is_running && rank.last_words.TakeLoaderError(frame.text)) {
       return;
     }
     LineForwarder& stream = frame.kind == Frame::Kind::kOutput ? rank.output : rank.errors;
     stream.Add(frame.text);
-    if (!frame.text.empty()) collector_.publisher().NoteJobOutput();
+    if (!frame.text.empty()) publisher()->NoteJobOutput();
     if (frame.text.empty()) stream.FlushPartialLine();
   } else if (frame.kind == Frame::Kind::kXml) {
     collector_.AddValgrindOutput(number, pmi_.FirstOfJob(number), frame.text,
@@ -301,7 +310,7 @@ std::optional<std::string> Supervisor::TakeExtension(int rank, const PmiMessage&
   }
   if (collector_.Take(rank, {pmi_.FirstOfJob(rank), cluster_.ClockOf(ranks_[rank].agent)}, message))
     return "";
-  return std::nullopt;
+  return collector_.Answer(rank, message);
 }
 
 void Supervisor::OnExit(int number, int wait_status) {
@@ -344,14 +353,18 @@ void Supervisor::OnVerdict(int rank, const Verdict& verdict) {
         this, DescribeStack(StackDepot::Get().FramesOf(verdict.stack), collector_.symbolizer()));
 }
 
-void Supervisor::BeginSurvey(bool ends_job) {
-  ends_after_survey_ = ends_after_survey_ || ends_job;
-  if (collector_.is_surveying()) return;
+std::set<int> Supervisor::RunningRanks() const {
   std::set<int> running;
   for (int number = 0; number < std::ssize(ranks_); ++number) {
     if (ranks_[number].is_running) running.insert(number);
   }
-  collector_.BeginSurvey(std::move(running));
+  return running;
+}
+
+void Supervisor::BeginSurvey(bool ends_job) {
+  ends_after_survey_ = ends_after_survey_ || ends_job;
+  if (collector_.is_surveying()) return;
+  collector_.BeginSurvey(RunningRanks());
   cluster_.SendToAll(Frame::Kind::kSurvey, 0);
 }
 
@@ -360,23 +373,40 @@ void Supervisor::EndSurvey() {
   if (ends_after_survey_) EndJob(0);
 }
 
+void Supervisor::CheckHangs() {
+  constexpr int64_t kLongPoll = 2 * kSecond;
+  constexpr int64_t kHopelessPoll = 10 * kSecond;  // Nobody would end one run of many by hand.
+  if (collector_.FindDeadlock()) {
+    is_deadlocked_ = shows_last_fragments_ = true;
+    NoteFailure(1, "");
+    if (options_.stops_at_finding) {
+      Say("the job is deadlocked, and is left running for a debugger");
+      BeginSurvey(false);
+    } else {
+      EndJob(0);
+    }
+  } else if (status_) {
+    return;
+  } else if (plan_.steers && collector_.IsStuckBySteering(RunningRanks())) {
+    is_order_impossible_ = true;
+    NoteFailure(1, "");
+    EndJob(0);
+  } else if (options_.explored_orders == 0) {
+    collector_.FindPollingHang(kLongPoll, false);
+  } else if (collector_.FindPollingHang(kHopelessPoll, false)) {
+    NoteFailure(1, "ending a run that polls in vain");
+    EndJob(0);
+  }
+}
+
 void Supervisor::CheckFindings() {
   if (!is_ending_ && !is_deadlocked_ && Now() - last_deadlock_search_ > kDeadlockSearchInterval) {
     last_deadlock_search_ = Now();
-    if (collector_.FindDeadlock()) {
-      is_deadlocked_ = shows_last_fragments_ = true;
-      NoteFailure(1, "");
-      if (options_.stops_at_finding) {
-        Say("the job is deadlocked, and is left running for a debugger");
-        BeginSurvey(false);
-      } else {
-        EndJob(0);
-      }
-    }
+    CheckHangs();
   }
   errors_.Write(this, collector_.Update());
   if (options_.max_errors != 0 && !is_ending_ && running_ != 0 &&
-      collector_.publisher().errors() >= options_.max_errors) {
+      publisher()->errors() >= options_.max_errors) {
     NoteFailure(1, Cat("ending the job, which has the ", Plural(options_.max_errors, "error"),
                        " of --max-errors"));
     EndJob(0);
@@ -419,6 +449,7 @@ void Supervisor::NoteFailure(int status, const std::string& message) {
   if (status_) return;
   status_ = status;
   failure_ = message;
+  collector_.FindPollingHang(kSecond, true);
   if (!message.empty()) Say(message);
 }
 

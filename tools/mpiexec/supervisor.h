@@ -17,10 +17,21 @@ namespace limpid::tools {
 // Runs a job to its end. A failure that could leave the other ranks waiting ends them all.
 class Supervisor final : Cluster::Listener {
  public:
-  explicit Supervisor(const Options& options);
+  struct Outcome : Collector::Summary {
+    int status;
+    std::string failure;
+    bool was_interrupted;
+    bool is_order_impossible;  // The run was given up, as it could not make the wanted choices.
+  };
 
-  // Returns the exit status, once no process of the job is left.
-  int Run();
+  // `publisher` is that of the job's earlier runs, if any.
+  explicit Supervisor(const Options& options, std::shared_ptr<Publisher> publisher = {});
+
+  // Returns once no process of the job is left.
+  Outcome Run();
+  // Gives the report on one run, and returns the exit status.
+  int Finish(Outcome outcome);
+  const std::shared_ptr<Publisher>& publisher() { return collector_.publisher(); }
 
  private:
   struct Rank {
@@ -45,6 +56,7 @@ class Supervisor final : Cluster::Listener {
   void OnFrame(int agent, const Frame& frame) override;
   void OnRankFrame(int number, const Frame& frame);
   std::optional<std::string> TakeExtension(int rank, const PmiMessage& message);
+  std::set<int> RunningRanks() const;
   void OnExit(int number, int wait_status);
   void OnLoss(int agent, const std::string& message) override;
   void OnShellWords(const std::string& line) override { Say(line); }
@@ -52,6 +64,7 @@ class Supervisor final : Cluster::Listener {
   // Unless `ends_job`, the job goes on once the stacks are shown.
   void BeginSurvey(bool ends_job);
   void EndSurvey();
+  void CheckHangs();
   void CheckFindings();
   void CheckProgress();
   void EndChildren();
@@ -87,6 +100,7 @@ class Supervisor final : Cluster::Listener {
   bool shows_last_fragments_ = false;
   int64_t last_deadlock_search_ = 0;
   bool is_deadlocked_ = false;
+  bool is_order_impossible_ = false;
   bool ends_after_survey_ = false;
   bool has_timed_out_ = false;
 };

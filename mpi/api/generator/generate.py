@@ -9,6 +9,21 @@ from table import Constant, Function, read_chapter, read_constants
 
 NOTICE = "/* Generated from the API table. */"
 ENUMERATED = ("MPI_T_cb_safety", "MPI_T_source_order")
+# Programs send any data as characters, so those have no tag.
+TAGGED_TYPES = {
+    "SHORT": "short",
+    "INT": "int",
+    "LONG": "long",
+    "LONG_LONG_INT": "long long",
+    "UNSIGNED_SHORT": "unsigned short",
+    "UNSIGNED": "unsigned",
+    "UNSIGNED_LONG": "unsigned long",
+    "UNSIGNED_LONG_LONG": "unsigned long long",
+    "FLOAT": "float",
+    "DOUBLE": "double",
+    "LONG_DOUBLE": "long double",
+    **{f"{u}INT{n}_T": f"{u.lower()}int{n}_t" for u in ("", "U") for n in (16, 32, 64)},
+}
 
 
 def _macro(constant: Constant) -> str:
@@ -31,14 +46,35 @@ def _constants(sections: dict[str, list[Constant]]) -> str:
     return "\n".join(lines)
 
 
+def _type_tags(function: Function, large: bool) -> str:
+    """Pairs each buffer with its datatype, by their places."""
+    names = [p.name for p in function.parameters if large or "large_only" not in p.flags]
+    return "".join(
+        f" LIMPID_TYPED({names.index(p.name) + 1}, {names.index(p.operands[-1]) + 1})"
+        for p in function.parameters
+        if p.kind.removesuffix("_blocks") in ("input", "output")
+        and function.parameter(p.operands[-1]).length is None
+    )
+
+
+def _tagged_types(sections: dict[str, list[Constant]]) -> str:
+    values = {c.name: c.value for constants in sections.values() for c in constants}
+    return "\n".join(
+        f"LIMPID_TYPE_TAG({name}, {c_type}, {values['MPI_' + name]});"
+        for name, c_type in TAGGED_TYPES.items()
+    )
+
+
 def public_header(template: Path, constants: Path, functions: list[Function]) -> str:
     prototypes = [
-        c_prototype(function, large, prefix) + ";"
+        c_prototype(function, large, prefix) + _type_tags(function, large) + ";"
         for prefix in ("", "P")
         for function in functions
         for large in function.forms()
     ]
-    text = template.read_text().replace("@CONSTANTS@", _constants(read_constants(constants)))
+    sections = read_constants(constants)
+    text = template.read_text().replace("@CONSTANTS@", _constants(sections))
+    text = text.replace("@TYPE_TAGS@", _tagged_types(sections))
     return text.replace("@FUNCTIONS@", "\n".join(prototypes))
 
 

@@ -60,6 +60,7 @@ void Comm_set_attr(Communicator& comm, int comm_keyval, void* attribute_val) {
 
 void Comm_get_attr(Communicator& comm, int comm_keyval, void*& attribute_val, int& flag) {
   int* predefined = PredefinedAttribute(comm_keyval);
+  if (predefined != nullptr) events::predefined_attribute_read(comm_keyval);
   ReturnAttribute(predefined != nullptr ? predefined : comm.attributes.Get(comm_keyval),
                   attribute_val, flag);
 }

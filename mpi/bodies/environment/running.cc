@@ -155,7 +155,8 @@ void StartUsing(int thread_level) {
   state.thread_level = std::max(state.thread_level, thread_level);
   if (state.thread_level == MPI_THREAD_MULTIPLE) {
     state.progress.AdmitThreads();
-  } else if (users == 0 && tool_interface_users == 0) {
+  } else if (!kChecked && users == 0 && tool_interface_users == 0) {
+    // The debug build must bear threads that break their level, to report them.
     LibraryLock::Disable();
   }
   if (users++ != 0) return;

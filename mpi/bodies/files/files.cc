@@ -176,6 +176,7 @@ void File_get_atomicity(File& fh, int& flag) { flag = fh.is_atomic; }
 
 void File_sync(File& fh) {
   RequireNoSplitAccess(fh);
+  events::file_synchronizing(fh);
   coll::AllOrNone(fh.comm(), [&] { fh.storage.Sync(); });
 }
 

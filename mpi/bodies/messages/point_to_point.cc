@@ -66,15 +66,16 @@ bool ProbeFor(Patience patience, int source, int tag, Communicator& comm, MPI_Me
     return true;
   }
   pml::Receiver& receiver = runtime().receiver;
-  const pml::Envelope pattern = comm.Incoming(source, tag);
+  const pml::Envelope pattern = PatternFor(nullptr, source, tag, comm, patience == Patience::kTest);
+  const auto describe = [&](WaitState& state) { DescribeWaitForMessage(state, pattern, comm); };
   if (patience == Patience::kWait) {
-    WaitUntil([&] { return receiver.Peek(pattern) != nullptr; },
-              [&](WaitState& state) { DescribeWaitForMessage(state, pattern, comm); });
+    WaitUntil([&] { return receiver.Peek(pattern) != nullptr; }, describe);
   } else {
     runtime().progress.PollPolitely();
   }
   pml::Message* message = receiver.Peek(pattern);
   if (message == nullptr) {
+    events::poll_failed(describe);
     if (handle != nullptr) *handle = MPI_MESSAGE_NULL;
     return false;
   }

@@ -5,6 +5,7 @@
 
 #include "mpi/api/arguments.h"
 #include "mpi/bodies/messages/completion.h"
+#include "mpi/events/requests.h"
 #include "mpi/object/status.h"
 #include "mpi/p2p/generalized_request.h"
 #include "mpi/p2p/request.h"
@@ -26,6 +27,7 @@ class RequestArray {
   RequestArray(std::span<MPI_Request> handles, const char* name)
       : RequestArray(std::span<const MPI_Request>(handles), name) {
     writable_ = handles.data();
+    events::requests_awaited(handles_);
   }
 
   bool AllDone() {
@@ -41,14 +43,17 @@ class RequestArray {
   }
 
   void WaitForAny() const {
-    WaitUntil([&] { return AnyDone(); },
-              [&](WaitState& state) {
-                const bool all_known = DescribePending(state);
-                std::vector<int> anyone;
-                for (const std::vector<int>& need : std::exchange(state.needs, {}))
-                  anyone.insert(anyone.end(), need.begin(), need.end());
-                if (all_known) state.needs = {anyone};
-              });
+    WaitUntil([&] { return AnyDone(); }, [&](WaitState& state) { DescribeAny(state); });
+  }
+
+  // Before a wait or a test for just one of them.
+  void BeginChoice() {
+    if (kChecked && handles_.size() > 1 && writable_ != nullptr)
+      events::choosing_request(handles_, only_);
+  }
+
+  void AnnounceFailedPoll() const {
+    events::poll_failed([&](WaitState& state) { DescribeAny(state); });
   }
 
   // Each of these follows AllDone() or AnyDone().
@@ -65,6 +70,8 @@ class RequestArray {
       return;
     }
     index = static_cast<int>(FirstDone());
+    if (kChecked && handles_.size() > 1 && writable_ != nullptr)
+      events::request_chosen(handles_, index);
     Complete(index, status);
   }
 
@@ -103,6 +110,10 @@ class RequestArray {
     for (size_t i = 0; i < handles_.size(); ++i) {
       if (!IsPending(i)) continue;
       Active(i)->DescribeWait(state);
+      if constexpr (kChecked) {
+        constexpr size_t kMostNamed = 4;
+        if (state.requests.size() < kMostNamed) state.requests.push_back(*Active(i)->event_mark);
+      }
       all_known = all_known && !state.needs.empty();
       for (std::vector<int>& need : std::exchange(state.needs, {}))
         distinct.insert(std::move(need));
@@ -111,7 +122,16 @@ class RequestArray {
     return all_known;
   }
 
+  void DescribeAny(WaitState& state) const {
+    const bool all_known = DescribePending(state);
+    std::vector<int> anyone;
+    for (const std::vector<int>& need : std::exchange(state.needs, {}))
+      anyone.insert(anyone.end(), need.begin(), need.end());
+    if (all_known) state.needs = {anyone};
+  }
+
   size_t FirstDone() const {
+    if (kChecked && only_ >= 0) return IsDone(only_) ? only_ : handles_.size();
     size_t i = 0;
     while (i < handles_.size() && !IsDone(i)) ++i;
     return i;
@@ -128,9 +148,11 @@ class RequestArray {
     } else if (writable_ != nullptr) {
       Withdraw(*request, writable_[i]);
       request->DeliverLast(status);
+      events::request_completed(*request);
       return;
     }
     request->Deliver(status);
+    events::request_completed(*request);
   }
 
   // The statuses get error codes if and only if some request fails.
@@ -158,6 +180,7 @@ class RequestArray {
   MPI_Request* writable_ = nullptr;
   bool has_active_ = false;
   size_t first_pending_ = 0;
+  int only_ = -1;
   std::optional<Error> failure_;
 };
 
@@ -166,22 +189,25 @@ constexpr const char* kArrayName = "array_of_requests";
 void TestAll(RequestArray requests, int& flag, MPI_Status* statuses) {
   runtime().progress.PollPolitely();
   flag = requests.AllDone();
-  if (flag != 0) requests.CompleteAll(statuses);
+  flag != 0 ? requests.CompleteAll(statuses) : requests.AnnounceFailedPoll();
 }
 
 void TestAny(RequestArray requests, int& index, int& flag, MPI_Status* status) {
   runtime().progress.PollPolitely();
   index = MPI_UNDEFINED;
+  requests.BeginChoice();
   flag = requests.AnyDone();
-  if (flag != 0) requests.CompleteAny(index, status);
+  flag != 0 ? requests.CompleteAny(index, status) : requests.AnnounceFailedPoll();
 }
 
 void TestSome(RequestArray requests, int& outcount, int* indices, MPI_Status* statuses) {
   runtime().progress.PollPolitely();
   requests.CompleteSome(outcount, indices, statuses);
+  if (outcount == 0) requests.AnnounceFailedPoll();
 }
 
 void WaitAny(RequestArray requests, int& index, MPI_Status* status) {
+  requests.BeginChoice();
   requests.WaitForAny();
   requests.CompleteAny(index, status);
 }

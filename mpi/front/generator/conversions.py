@@ -2,7 +2,7 @@
 
 import re
 
-from bindings import BUFFERS, CHOICES, Binding, Language
+from bindings import BUFFERS, CHOICES, STRINGS, Binding, Language
 from value_classes import enumerator, value_class_of
 from kinds import callback_type, element_type
 from table import Parameter
@@ -146,6 +146,21 @@ def _buffer(binding: Binding, parameter: Parameter) -> str:
     if parameter.kind in BUFFERS:
         return f"Array(entry, {name})"
     return f"Any(entry.In(ValueClass::kBuffer, WordOf({name}->base)))"
+
+
+def description(binding: Binding, parameter: Parameter) -> str:
+    """A foreign::Argument of mpif.h, or nothing if the parameter is no integer."""
+    name, kind = parameter.name, parameter.kind
+    if kind == "status":
+        # MPI_Waitsome writes only as many as it completes.
+        count = "1" if binding.function.name.endswith("some") else _length(binding, parameter)
+        return f'entry.StatusArgument("{name}", {name}, {count or 1})'
+    if kind in (*_ADDRESSES, *STRINGS, "f08_status", "seconds") or "root" in parameter.flags:
+        return ""
+    is_int = (value_class_of(parameter) and kind != "view_start") or binding.is_narrow
+    c_type = "int" if is_int else element_type(parameter, False)
+    # An array may be empty, or stand for none.
+    return "" if parameter.length is not None else f'{{"{name}", {name}, sizeof({c_type}), 1}}'
 
 
 def argument(binding: Binding, parameter: Parameter) -> str:

@@ -1,7 +1,7 @@
 """Writes a front end's entry points, in C++."""
 
 from bindings import STRINGS, Binding, Language
-from conversions import argument, is_by_value
+from conversions import argument, description, is_by_value
 from value_classes import VALUE_CLASSES, HANDLES, enumerator, value_class_of
 from kinds import KINDS, c_name, element_type
 from table import Function, Parameter
@@ -53,6 +53,15 @@ def _leave(binding: Binding, code: str) -> str:
     return f"return entry.Result({code}{f', {ierror}' if binding.is_fortran else ''});"
 
 
+def _described(binding: Binding) -> list[str]:
+    """Shows the checks the integers and statuses of a call that may have had no interface."""
+    if binding.language is not Language.FORTRAN or not binding.has_ierror:
+        return []
+    arguments = ", ".join(filter(None, (description(binding, p) for p in binding.parameters)))
+    listed = f"std::initializer_list<foreign::Argument>{{{arguments}}}"
+    return [f"if (foreign::WantsArguments()) foreign::DescribeArguments({listed}, ierror);"]
+
+
 def _body(binding: Binding) -> list[str]:
     function = binding.function
     if "cast" in function.flags:
@@ -79,6 +88,9 @@ def _body(binding: Binding) -> list[str]:
     call = f"core::{binding.c_name}({', '.join(argument(binding, p) for p in present)})"
     if "&unused" in call:
         lines.append("Word unused = 0;")
+    if function.name in ("Init", "Init_thread", "Session_init"):  # No check runs before them.
+        return [*lines, f"const int code = {call};", *_described(binding), _leave(binding, "code")]
+    lines += _described(binding)
     return [*lines, f"return {call};" if function.result else _leave(binding, call)]
 
 
@@ -96,10 +108,11 @@ def _entry(binding: Binding) -> list[str]:
     c_type = "Word" if result in HANDLES else KINDS[result].c_type if result else ""
     c_type = c_type or ("void" if binding.is_fortran else "int")
     signature = f"({', '.join(declarations)})"
+    attribute = "LIMPID_CLEARS_ARGUMENTS " if binding.language is Language.FORTRAN else ""
     # Labels keep these apart from the declarations of mpi.h.
     return [
         f'{c_type} P{binding.name}{signature} asm("{profiled}");',
-        f"{c_type} P{binding.name}{signature} {{",
+        f"{attribute}{c_type} P{binding.name}{signature} {{",
         *(f"  {line}" for line in _body(binding)),
         "}",
         f'[[gnu::weak, gnu::alias("{profiled}")]] '

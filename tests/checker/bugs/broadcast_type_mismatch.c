@@ -4,7 +4,7 @@
 #include "tests/checker/case.h"
 
 static void Run(void) {
-  double value = 0;
+  Anything value = {{0}};
   if (rank == 0) MPI_Bcast(&value, 1, MPI_DOUBLE, 0, WORLD);                   // [root]
   if (rank == 1) MPI_Bcast(&value, 1, bug ? MPI_LONG : MPI_DOUBLE, 0, WORLD);  // [other]
 }

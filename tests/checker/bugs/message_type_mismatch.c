@@ -5,7 +5,7 @@
 #include "tests/checker/case.h"
 
 static void Run(void) {
-  int data[4] = {0};
-  if (rank == 0) MPI_Send(data, 2, MPI_INT, 1, 0, WORLD);                            // [send]
-  if (rank == 1) MPI_Recv(data, 4, bug ? MPI_FLOAT : MPI_INT, 0, 0, WORLD, IGNORE);  // [receive]
+  Anything data = {{0}};
+  if (rank == 0) MPI_Send(&data, 2, MPI_INT, 1, 0, WORLD);                            // [send]
+  if (rank == 1) MPI_Recv(&data, 4, bug ? MPI_FLOAT : MPI_INT, 0, 0, WORLD, IGNORE);  // [receive]
 }

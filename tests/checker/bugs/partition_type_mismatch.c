@@ -4,7 +4,7 @@
 #include "tests/checker/case.h"
 
 static void Run(void) {
-  int data = 0;
+  Anything data = {{0}};
   MPI_Request request;
   MPI_Datatype type = bug ? MPI_FLOAT : MPI_INT;
   if (rank == 0) {

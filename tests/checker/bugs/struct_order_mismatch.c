@@ -10,9 +10,9 @@ static void Run(void) {
   MPI_Datatype type;
   MPI_Type_create_struct(2, lengths, offsets, fields + rank, &type);
   MPI_Type_commit(&type);
-  int data[2] = {0};
-  if (rank == 0) MPI_Send(data, 1, type, 1, 0, WORLD);  // [send]
+  Anything data = {{0}};
+  if (rank == 0) MPI_Send(&data, 1, type, 1, 0, WORLD);  // [send]
   if (rank == 1)
-    MPI_Recv(data, bug ? 1 : 8, bug ? type : MPI_PACKED, 0, 0, WORLD, IGNORE);  // [receive]
+    MPI_Recv(&data, bug ? 1 : 8, bug ? type : MPI_PACKED, 0, 0, WORLD, IGNORE);  // [receive]
   MPI_Type_free(&type);
 }

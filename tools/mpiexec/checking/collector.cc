@@ -2,13 +2,18 @@
 
 #include <algorithm>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "diag/crash.h"
 #include "diag/stack_depot.h"
+#include "tools/mpiexec/checking/hangs.h"
 #include "tools/report/forms.h"
 
 namespace limpid::tools {
 namespace {
+
+// A rank that waits or polls says so several times in this time.
+constexpr int64_t kFreshWait = kSecond;
 
 // A wait is taken to be as short as the doubt about its clock allows, so no overlap is made up.
 WaitState Translated(WaitState state, int first, const Cluster::ClockOffset& clock) {
@@ -24,8 +29,8 @@ WaitState Translated(WaitState state, int first, const Cluster::ClockOffset& clo
 }  // namespace
 
 void Collector::AddRanks(int count) {
-  publisher_.AddRanks(count);
   ranks_.resize(ranks_.size() + count);
+  publisher_->CountRanks(static_cast<int>(ranks_.size()));
 }
 
 bool Collector::Take(int rank, const Origin& origin, const PmiMessage& message) {
@@ -34,6 +39,18 @@ bool Collector::Take(int rank, const Origin& origin, const PmiMessage& message) 
     if (origin.clock)
       waits_.Update(rank, Translated(WaitState::Decode(message), origin.first_rank, *origin.clock));
     waits_changed_ = true;
+    return true;
+  }
+  if (command == Dependence::kCommand) {
+    AddDependences(rank, origin.first_rank, message);
+    return true;
+  }
+  if (command == ChoiceNote::kCommand) {
+    summary_.choices.push_back(ChoiceNote::Decode(message));
+    return true;
+  }
+  if (command == Finding::kExcuseCommand) {
+    publisher_->Excuse(std::string(message.Field("kind")));
     return true;
   }
   if (command == kStackCommand) {
@@ -52,7 +69,7 @@ bool Collector::Take(int rank, const Origin& origin, const PmiMessage& message) 
     ranks_[rank].exiting = finding.steps[0].site.stack;
   } else if (command == Finding::kUncheckedCommand) {
     const Entry::Step cause = resolver_.Resolve(finding.steps[0]);
-    publisher_.NoteUnchecked(
+    publisher_->NoteUnchecked(
         cause.frames.empty() ? finding.summary
                              : Cat(finding.summary, " (", cause.call, " at ", cause.Place(), ")"),
         rank);
@@ -64,10 +81,34 @@ bool Collector::Take(int rank, const Origin& origin, const PmiMessage& message) 
   return true;
 }
 
+std::optional<std::string> Collector::Answer(int rank, const PmiMessage& question) {
+  return variables_.Answer(question,
+                           [&](const std::string& what) { publisher_->NoteUnchecked(what, rank); });
+}
+
+void Collector::AddDependences(int rank, int first_rank, const PmiMessage& message) {
+  for (Dependence dependence : Dependence::Decode(message)) {
+    for (Dependence::Point* point : {&dependence.before, &dependence.after}) {
+      if (point->rank != INT32_MIN)
+        point->rank += point->is_in_program() ? first_rank : -first_rank;
+    }
+    if (!dependences_.Add({dependence, rank})) {
+      publisher_->NoteUnchecked(Cat("whether sends need buffering, after ",
+                                    DependenceGraph::kMostEdges, " of their steps"),
+                                rank);
+      return;
+    }
+  }
+}
+
 void Collector::Add(Entry entry) {
+  if (plan_.steers && !publisher_->Ignores(entry)) {
+    summary_.findings.try_emplace(entry.Identity(), entry.summary);
+    summary_.has_error = summary_.has_error || entry.is_error;
+  }
   if (plan_.gathers) {
-    publisher_.Add(std::move(entry));
-  } else if (publisher_.Add(entry)) {
+    publisher_->Add(std::move(entry));
+  } else if (publisher_->Add(entry)) {
     urgent_text_ += "limpid: " + AsParagraphs({&entry, 1})[0];
   }
 }
@@ -114,30 +155,33 @@ void Collector::AddVerdict(int rank, const Verdict& verdict) {
 }
 
 std::string Collector::Update() {
-  return plan_.gathers ? publisher_.Update() : std::exchange(urgent_text_, {});
+  return plan_.gathers ? publisher_->Update() : std::exchange(urgent_text_, {});
 }
 
 bool Collector::FindDeadlock() {
   if (!std::exchange(waits_changed_, false)) return false;
   const std::optional<WaitGraph::Deadlock> deadlock = waits_.FindDeadlock();
-  if (!deadlock) return false;
-  Entry entry(Kind::kDeadlock, Cat(DescribeRanks(deadlock->ranks),
-                                   deadlock->ranks.size() == 1 ? " is" : " are", " deadlocked"));
-  // Those that only wait for the cycle are innocent, and come last.
-  for (const bool is_cause : {true, false}) {
-    for (const int rank : deadlock->ranks) {
-      if (deadlock->causes.contains(rank) != is_cause) continue;
-      const WaitState& state = waits_.states().at(rank);
-      Entry::Step step = resolver_.Resolve(
-          Finding::Step{is_cause ? "waits" : "held up", {rank, state.stack}, state.purpose});
-      for (const std::string& line : state.unreceived_messages) step.detail += "; has an " + line;
-      step.is_aside = !is_cause;
-      entry.AddOrJoin(std::move(step));
-    }
-  }
-  entry.waits_for = deadlock->edges;
-  Add(std::move(entry));
-  return true;
+  if (deadlock) Add(DescribeHang(waits_, *deadlock, resolver_));
+  return deadlock.has_value();
+}
+
+bool Collector::FindPollingHang(int64_t duration, bool is_ending) {
+  const int64_t now = Now();
+  has_long_polls_ = !is_ending && std::ranges::any_of(waits_.states(), [&](const auto& entry) {
+    return entry.second.is_polling && entry.second.observed > now - 2 * kFreshWait;
+  });
+  const std::optional<WaitGraph::Deadlock> hang =
+      waits_.FindPollingHang(now - duration, now - kFreshWait);
+  std::optional<Entry> entry;
+  if (hang && plan_.gathers) entry = DescribeHang(waits_, *hang, resolver_);
+  if (entry && is_ending) Add(*std::exchange(entry, std::nullopt));
+  publisher_->SetPassing(std::move(entry));
+  return hang.has_value();
+}
+
+bool Collector::IsStuckBySteering(const std::set<int>& running) const {
+  const int64_t now = Now();
+  return waits_.IsStuckBySteering(running, now - kFreshWait, now - kFreshWait / 2);
 }
 
 std::string Collector::EndSurvey(int64_t timeout) {
@@ -163,16 +207,16 @@ void Collector::RequireProofs(bool has_failed) {
     const bool has_memcheck = std::ranges::any_of(
         state.processes, [](const auto& process) { return process.second.has_joined(); });
     if (plan_.order.adds_valgrind && !needs_memcheck)
-      publisher_.NoteUnchecked(
+      publisher_->NoteUnchecked(
           "what needs Valgrind, also for values that are sent there, since --memcheck-ranks leaves "
           "it out",
           rank);
     if (state.started && (has_memcheck || !needs_memcheck)) continue;
     if (has_failed) {
-      publisher_.NoteUnchecked(state.started
-                                   ? "what needs Valgrind, which did not run there"
-                                   : "anything from MPI_Init on, which was not reached on Limpid",
-                               rank);
+      publisher_->NoteUnchecked(state.started
+                                    ? "what needs Valgrind, which did not run there"
+                                    : "anything from MPI_Init on, which was not reached on Limpid",
+                                rank);
       continue;
     }
     Entry entry(Kind::kUncheckedRank,
@@ -186,10 +230,11 @@ void Collector::RequireProofs(bool has_failed) {
   }
 }
 
-std::string Collector::Finish(int& status, std::string failure) {
-  if (!plan_.gathers) return Update();
-  RequireProofs(status != 0);
-  return publisher_.Finish(status, std::move(failure));
+Collector::Summary Collector::EndRun(bool has_failed) {
+  publisher_->SetPassing(std::nullopt);
+  if (plan_.gathers) RequireProofs(has_failed);
+  for (Entry& entry : DescribeSparedDeadlocks(dependences_, resolver_)) Add(std::move(entry));
+  return std::move(summary_);
 }
 
 }  // namespace limpid::tools

@@ -41,6 +41,17 @@ bool Publisher::Add(Entry entry) {
   return false;
 }
 
+void Publisher::SetPassing(std::optional<Entry> entry) {
+  if (entry && Ignores(*entry)) entry.reset();
+  has_changed_ = has_changed_ || entry.has_value() != passing_.has_value();
+  passing_ = std::move(entry);
+}
+
+void Publisher::Excuse(std::string kind) {
+  has_changed_ = true;
+  excused_.insert(std::move(kind));
+}
+
 void Publisher::NoteUnchecked(const std::string& what, int rank) {
   has_changed_ = true;
   unchecked_[what].insert(rank);
@@ -50,6 +61,8 @@ Report Publisher::Snapshot() const {
   Report report;
   report.jobs = {job_};
   report.entries = entries_.all();
+  if (passing_) report.entries.push_back(*passing_);
+  std::erase_if(report.entries, [&](const Entry& entry) { return excused_.contains(entry.kind); });
   report.ignored = std::ssize(ignored_.all());
   report.unchecked = unchecked_;
   report.unused_rules = ignore_list_.Unused();
@@ -88,6 +101,10 @@ std::string Publisher::ShowWhatIsDue(const Report& report) {
       due_.erase(due);
     }
   }
+  // The others have been withdrawn, and may come again.
+  std::erase_if(due_, [&](const auto& due) {
+    return due.second + kSecond < Now() && chosen_.erase(due.first) != 0;
+  });
   std::string text;
   for (const std::string& paragraph : AsParagraphs(shown))
     text += *on_screen_.insert(paragraph).first + "\n";

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 
@@ -19,12 +21,17 @@ class Publisher {
   // written. From now on the files no longer hold an earlier job's verdict.
   explicit Publisher(const Options& options);
 
-  void AddRanks(int count) {
-    job_.ranks += count;
+  void CountRanks(int total) {
+    job_.ranks = std::max(job_.ranks, total);
     has_changed_ = true;
   }
   // Returns whether it is new, and not ignored.
   bool Add(Entry entry);
+  bool Ignores(const Entry& entry) { return ignore_list_.Covers(entry); }
+  // A finding that is in the report only while it lasts, in place of the previous such.
+  void SetPassing(std::optional<Entry> entry);
+  // Leaves out all findings of that kind, earlier and later.
+  void Excuse(std::string kind);
   void NoteUnchecked(const std::string& what, int rank);
 
   // What was shown while the job ran is repeated at the end if it may have scrolled away.
@@ -49,6 +56,8 @@ class Publisher {
   Report::Job job_;
   Entries entries_;
   Entries ignored_;
+  std::optional<Entry> passing_;
+  std::set<std::string> excused_;
   std::map<std::string, std::set<int>> unchecked_;
   bool has_changed_ = false;
   int64_t next_update_ = 0;

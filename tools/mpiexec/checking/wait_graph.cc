@@ -70,9 +70,34 @@ WaitGraph::Deadlock WaitGraph::Describe(const std::set<int>& stuck) const {
   return deadlock;
 }
 
+std::set<int> WaitGraph::WaitingThroughout(int64_t start, int64_t end) const {
+  std::set<int> ranks;
+  for (const auto& [rank, state] : states_) {
+    if (state.began <= start && state.observed >= end) ranks.insert(rank);
+  }
+  return ranks;
+}
+
+std::optional<WaitGraph::Deadlock> WaitGraph::FindPollingHang(int64_t start, int64_t end) const {
+  std::set<int> waiting = WaitingThroughout(start, end);
+  std::erase_if(waiting, [&](int rank) { return states_.at(rank).is_steered; });
+  const auto polls = [&](int rank) { return states_.at(rank).is_polling; };
+  if (std::ranges::none_of(waiting, polls)) return std::nullopt;
+  const std::set<int> stuck = StuckAmong(std::move(waiting));
+  return std::ranges::any_of(stuck, polls) ? std::optional(Describe(stuck)) : std::nullopt;
+}
+
+bool WaitGraph::IsStuckBySteering(const std::set<int>& ranks, int64_t start, int64_t end) const {
+  return std::ranges::includes(WaitingThroughout(start, end), ranks) &&
+         std::ranges::any_of(ranks, [&](int rank) { return states_.at(rank).is_steered; }) &&
+         std::ranges::none_of(ranks, [&](int rank) { return HasFragmentsUnderWay(rank, ranks); });
+}
+
 std::optional<WaitGraph::Deadlock> WaitGraph::FindDeadlock() const {
   std::set<int> all;
-  for (const auto& [rank, state] : states_) all.insert(rank);
+  for (const auto& [rank, state] : states_) {
+    if (!state.is_polling && !state.is_steered) all.insert(rank);
+  }
   const std::set<int> suspects = StuckAmong(std::move(all));
   // Some records are of waits that have ended. If waits share an instant, the last to begin has
   // one.

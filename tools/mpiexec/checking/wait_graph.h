@@ -25,11 +25,18 @@ class WaitGraph {
   void Update(int rank, WaitState state) { states_[rank] = std::move(state); }
   const std::map<int, WaitState>& states() const { return states_; }
 
+  // Ranks that poll or are steered are in none.
   std::optional<Deadlock> FindDeadlock() const;
+  // The same with those that poll, if there is one, among the waits that went on from `start` to
+  // `end`.
+  std::optional<Deadlock> FindPollingHang(int64_t start, int64_t end) const;
+  // Whether all of `ranks` so waited, with nothing under way, and one only because it is steered.
+  bool IsStuckBySteering(const std::set<int>& ranks, int64_t start, int64_t end) const;
 
  private:
   // The ranks among `stuck` for which `rank` waits with no alternative.
   std::set<int> Blockers(int rank, const std::set<int>& stuck) const;
+  std::set<int> WaitingThroughout(int64_t start, int64_t end) const;
   bool HasFragmentsUnderWay(int rank, const std::set<int>& stuck) const;
   // Of these, the most that block each other, whenever their waits were.
   std::set<int> StuckAmong(std::set<int> ranks) const;

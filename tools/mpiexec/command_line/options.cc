@@ -7,6 +7,7 @@
 
 #include "base/build.h"
 #include "base/error.h"
+#include "diag/choices.h"
 #include "job/launch_protocol.h"
 #include "tools/agent/binder.h"
 #include "tools/common/installation.h"
@@ -40,6 +41,8 @@ Checking:
   --baseline FILE        count only the findings that this earlier JSON report lacks
   --max-errors N         end the job once it has N errors
   --source-root FOLDER   what SARIF's paths are relative to (default: the git checkout here)
+  --explore N            run the job up to N times, with wildcards and locks in other orders
+  --order ORDER          run it in an order that --explore has named
   --fail-on-warnings
 
 With the debug library:
@@ -78,7 +81,8 @@ constexpr std::pair<std::string_view, Starter> kStarters[] = {{"ssh", Starter::k
 
 class Parser {
  public:
-  explicit Parser(std::span<const std::string_view> arguments) : rest_(arguments) {}
+  explicit Parser(std::span<const std::string_view> arguments)
+      : rest_(arguments), all_(arguments.begin(), arguments.end()) {}
 
   Options Parse() {
     do {
@@ -92,6 +96,8 @@ class Parser {
       while (!rest_.empty() && rest_[0] != ":") program().command.emplace_back(Next());
       if (program().command.empty()) Fail("no program to run; see --help");
     } while (!rest_.empty() && Next() == ":");
+    options_.words_to_replay.assign(all_.begin(), all_.end());
+    if (options_.explored_orders != 0 && !options_.order.empty()) options_.explored_orders = 0;
     BindingPolicy& binding = options_.binding;
     if (!chose_binding_ && chose_width_) binding.bind_to = "Core";
     if (binding.spread_over == binding.bind_to) binding.spread_over.clear();
@@ -121,6 +127,14 @@ class Parser {
     } catch (const Failure& failure) {
       Fail("in ", launch::kExtraFlags, ": ", failure.what());
     }
+  }
+
+  void Explore() {
+    const char* const word = option_.data();
+    options_.explored_orders = Number("a number of runs", INT_MAX);
+    const auto place =
+        std::ranges::find(all_, word, [](std::string_view each) { return each.data(); });
+    if (place != all_.end()) all_.erase(place, place + 2);
   }
 
   void ChooseMemcheckRanks() {
@@ -254,6 +268,7 @@ class Parser {
   }
 
   std::span<const std::string_view> rest_;
+  std::vector<std::string_view> all_;
   std::string_view option_;
   Options options_;
   bool chose_binding_ = false;
@@ -273,6 +288,8 @@ class Parser {
       {"--baseline", [this] { options_.baseline = Value("a file"); }},
       {"--source-root", [this] { options_.source_root = Value("a folder"); }},
       {"--max-errors", [this] { options_.max_errors = Number("a number of errors", INT_MAX); }},
+      {"--explore", [this] { Explore(); }},
+      {"--order", [this] { options_.order = Choices::Parse(Value("an order")).Text(); }},
       {"--check", [this] { options_.check = true; }},
       {"--valgrind",
        [this] { options_.valgrind_options.push_back(Value("an option of Valgrind's")); }},

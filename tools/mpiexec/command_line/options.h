@@ -61,7 +61,11 @@ struct Options {
   std::string baseline;
   std::string source_root;
   std::vector<int> memcheck_ranks;  // Sorted. Empty for all.
-  int max_errors = 0;               // 0 for no limit.
+  int explored_orders = 0;
+  std::string order;                         // As Choices::Parse takes it.
+  std::vector<std::string> words_to_replay;  // The command line, less --explore.
+  bool hides_output = false;
+  int max_errors = 0;  // 0 for no limit.
 };
 
 }  // namespace limpid::tools

@@ -88,6 +88,9 @@ Plan::Plan(const Options& options, const Parameters& parameters, bool has_other_
   order.takes_input = !options.is_spawned;
   gathers = parent != nullptr ? parent->gathers
                               : order.adds_valgrind || (options.check && !has_own_valgrind);
+  steers = !options.order.empty();
+  if (steers && (!gathers || options.races))
+    Fail("--explore and --order need --memcheck, or --check without valgrind");
   if (options.memcheck && options.races)
     Fail("--memcheck and --races are two tools of Valgrind's; run the job once with each");
   if (order.adds_valgrind && options.programs[0].command[0] == "valgrind") {
@@ -119,6 +122,7 @@ Plan::Plan(const Options& options, const Parameters& parameters, bool has_other_
     common.Append("VALGRIND_OPTS", "--vgdb=yes --vgdb-error=1", " ");
   }
   if (gathers) common.Set(launch::kGathersFindings, "1");
+  if (steers) common.Set(launch::kOrder, options.order);
   if (has_other_hosts) common.Set(launch::kHasOtherHosts, "1");
   for (const Program& program : options.programs) {
     Environment environment = common;

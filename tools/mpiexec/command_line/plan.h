@@ -12,6 +12,7 @@ struct Plan {
        const Plan* parent = nullptr);
 
   Order order;           // Without a host and ranks.
+  bool steers = false;   // Whether it has --order, perhaps from --explore.
   bool gathers = false;  // Whether findings wait for one report at the end.
 };
 

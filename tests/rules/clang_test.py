@@ -1,0 +1,37 @@
+"""Clang's debug information, and its warnings by type tags."""
+
+from tests.harness import PREFIX, SCRATCH, run
+from tests.reports import checked
+from tests.rules.marks import MarkedCase, build
+
+FLAGS = (
+    f"-I{PREFIX}/include",
+    f"-L{PREFIX}/lib",
+    "-lmpi_abi",
+    "-DLIMPID_NO_TYPE_TAGS",
+    "-Wno-unknown-warning-option",
+)
+
+
+class Clang(MarkedCase):
+    def test_variables(self):
+        for name, compiler in [("variables.c", "clang"), ("variables.cc", "clang++")]:
+            with self.subTest(name):
+                program = build(name, *FLAGS, compiler=compiler)
+                self.assert_marks(name, program, "--check", "-n", 1)
+                for level in ("-O2", "-Os"):
+                    program = build(name, level, *FLAGS, compiler=compiler)
+                    self.assert_clean(checked("--check", "-n", 1, program))
+
+    def test_type_tags(self):
+        def complaint(language, pointee, datatype):
+            source = SCRATCH / "tagged.txt"
+            call = f"MPI_Send(p, 1, {datatype}, 0, 0, MPI_COMM_WORLD);"
+            source.write_text(f"#include <mpi.h>\nvoid f({pointee}* p) {{ {call} }}\n")
+            options = ["-fsyntax-only", "-Wall", "-Wextra", "-pedantic", FLAGS[0]]
+            return run("clang", *options, "-x", language, source).stderr
+
+        for language in ("c", "c++"):
+            self.assertIn("-Wtype-safety", complaint(language, "double", "MPI_INT"))
+            for pair in [("int", "MPI_INT"), ("void", "MPI_INT"), ("double", "MPI_BYTE")]:
+                self.assertEqual(complaint(language, *pair), "")
