@@ -74,3 +74,13 @@ config_setting(
     name = "clang",
     flag_values = {"@bazel_tools//tools/cpp:compiler": "clang"},
 )
+
+config_setting(
+    name = "aarch64",
+    values = {"cpu": "aarch64"},
+)
+
+config_setting(
+    name = "aarch64_by_cross_compiler",
+    define_values = {"target": "aarch64"},
+)

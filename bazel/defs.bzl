@@ -25,7 +25,12 @@ NO_LINES = ["-g0"]
 # Intel processors decode a jump slowly if it crosses a 32-byte boundary.
 _OPTIMIZED = ["-O2", "-fomit-frame-pointer", "-fno-plt", "-fno-tree-slp-vectorize"] + select({
     "//bazel:clang": [],
-    "//conditions:default": ["-fvect-cost-model=cheap", "-Wa,-mbranches-within-32B-boundaries"],
+    "//conditions:default": ["-fvect-cost-model=cheap"],
+}) + select({
+    "//bazel:clang": [],
+    "//bazel:aarch64": [],
+    "//bazel:aarch64_by_cross_compiler": [],
+    "//conditions:default": ["-Wa,-mbranches-within-32B-boundaries"],
 })
 
 def debug_label(label):

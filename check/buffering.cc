@@ -14,6 +14,7 @@
 #include "diag/debug/reporter.h"
 #include "diag/dependence.h"
 #include "mpi/coll/schedule.h"
+#include "mpi/events/requests.h"
 
 namespace limpid::check {
 namespace {
@@ -160,6 +161,9 @@ void OnRun(Schedule& schedule) {
 [[gnu::constructor]] void Subscribe() {
   events::sending.Subscribe(OnSending);
   events::send_ended.Subscribe(OnSendEnded);
+  events::send_cancelling.Subscribe([](pml::Send& send) {
+    SetFact(send.label, &Facts::position, FactsOf(send.label).position & ~kIsTold);
+  });
   events::seeking_message.Subscribe(OnSeeking);
   events::message_delivered.Subscribe(OnDelivered);
   events::receive_abandoned.Subscribe([](pml::Receive& receive) {

@@ -25,6 +25,11 @@ const VectorClock& ReleaseToMessage() {
   return Release();
 }
 
+// Another job's clock counts its own ranks.
+std::span<const VectorClock::Time> ClockFrom(int process, const pml::Label& label) {
+  return process < runtime().job.size() ? label->words : std::span<const VectorClock::Time>();
+}
+
 // In the name of the whole rank, by whichever thread makes progress.
 void AnswerWithClock(const osc::events::Origin& origin) {
   releasing();
@@ -37,13 +42,15 @@ void AnswerWithClock(const osc::events::Origin& origin) {
 void OrderMessages() {
   events::sending.Subscribe(
       [](pml::Send& send, const ConstBuffer&) { send.label->words = ReleaseToMessage().times(); });
-  events::message_delivered.Subscribe(
-      [](const events::Delivery& delivery) { AcquireNews(delivery.transfer.peer_label->words); });
-  events::message_probed.Subscribe([](const pml::Offer& offer) { Acquire(offer.label->words); });
+  events::message_delivered.Subscribe([](const events::Delivery& delivery) {
+    AcquireNews(ClockFrom(delivery.transfer.sender, delivery.transfer.peer_label));
+  });
+  events::message_probed.Subscribe(
+      [](const pml::Offer& offer) { Acquire(ClockFrom(offer.peer, offer.label)); });
   events::receive_posting.Subscribe(
       [](pml::Receive& receive) { receive.label->words = Release().times(); });
   events::synchronous_send_ended.Subscribe(
-      [](const pml::Send& send) { Acquire(send.peer_label->words); });
+      [](const pml::Send& send) { Acquire(ClockFrom(send.peer, send.peer_label)); });
 }
 
 // A rank's start precedes the end on those that get its data. One that only relays adds nothing of
@@ -56,7 +63,7 @@ void OrderCollectives() {
     send.label->words = RunOf(schedule).carried.times();
   });
   events::run_received.Subscribe([](Schedule& schedule, const pml::Receive& receive) {
-    RunOf(schedule).carried.Merge(receive.peer_label->words);
+    RunOf(schedule).carried.Merge(ClockFrom(receive.sender, receive.peer_label));
   });
   events::run_delivered.Subscribe([](Schedule& schedule, bool) {
     if (schedule.takes_order()) AcquireNews(RunOf(schedule).carried.times());

@@ -20,6 +20,8 @@ enum class Parameter : uint8_t {
   kTcpPorts,
   kVerbsGidIndex,
   kVerbsInclude,
+  kVerbsPartition,
+  kVerbsServiceLevel,
   kChaosReplay,
   kChaosSeed,
   kSynchronous,
@@ -37,7 +39,7 @@ enum class Parameter : uint8_t {
   kUnexpectedLimit,
   kTraceEvents,
 };
-inline constexpr size_t kParameterCount = 27;
+inline constexpr size_t kParameterCount = 29;
 
 struct ParameterSpec {
   enum class Type : uint8_t {

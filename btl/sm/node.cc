@@ -9,9 +9,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <climits>
 
 #include "base/build.h"
 #include "base/error.h"
+#include "base/processor_quota.h"
 #include "btl/sm/cross_memory_copy.h"
 #include "job/launch_protocol.h"
 #include "memchecker/shadow.h"
@@ -57,7 +59,8 @@ Node::Node(Job& job, const Parameters& parameters)
   RequireLikeFirstRank();
   int processors = 0;
   for (const auto& word : header_->processors) processors += std::popcount(word.load());
-  processors_ = std::max(processors, 1);
+  // Spinning would use up a quota as it would a core.
+  processors_ = std::clamp(processors, 1, ProcessorQuota().value_or(INT_MAX));
 }
 
 // Our launcher passes the file down. Under another, a host's first rank makes it for the rest.

@@ -19,6 +19,7 @@ namespace limpid::btl::verbs {
 namespace {
 
 constexpr int kMostReadsAtOnce = 16;
+constexpr uint32_t kSmallestUsable = 1 << 20;  // As a port's largest message.
 
 struct Region final : RemoteMemory::Registration {
   explicit Region(Owned<ibv_mr> its_region) : region(std::move(its_region)) {
@@ -60,6 +61,9 @@ Device::Device(const Parameters& parameters, int completions) {
   if (!library_.is_loaded()) Fail("libibverbs.so.1 cannot be loaded; install it");
   OpenActivePort(parameters);
   gid_index_ = ChooseGid(parameters);
+  partition_index_ = static_cast<uint16_t>(FindPartition(parameters));
+  service_level_ = static_cast<uint8_t>(parameters.Size(Parameter::kVerbsServiceLevel));
+  fcntl(context_->async_fd, F_SETFL, O_NONBLOCK);
   if (VERBS(ibv_query_gid)(context_.get(), port_number_, gid_index_, &gid_) != 0)
     Fail(name_, " has no GID with the index ", gid_index_, "; see btl_verbs_gid_index");
   domain_ = Own(VERBS(ibv_alloc_pd)(context_.get()), VERBS(ibv_dealloc_pd), "use " + name_);
@@ -79,25 +83,36 @@ void Device::OpenActivePort(const Parameters& parameters) {
   const std::unique_ptr<ibv_device*, void (*)(ibv_device**)> devices(
       VERBS(ibv_get_device_list)(&count), VERBS(ibv_free_device_list));
   std::string problems;
-  for (ibv_device* device : std::span(devices.get(), devices ? count : 0)) {
-    context_ = {VERBS(ibv_open_device)(device), VERBS(ibv_close_device)};
-    if (!context_ || VERBS(ibv_query_device)(context_.get(), &attributes_) != 0) {
-      problems += Cat(device->name, " cannot be opened (", std::strerror(errno), "); ");
-      continue;
-    }
-    for (int port = 1; port <= attributes_.phys_port_cnt; ++port) {
-      name_ = Cat(device->name, ":", port);
-      port_number_ = static_cast<uint8_t>(port);
-      if (!wanted.empty() && std::ranges::count(wanted, name_) +
-                                     std::ranges::count(wanted, std::string_view(device->name)) ==
-                                 0)
+  const std::span all(devices.get(), devices ? count : 0);
+  // A host with both has its Ethernet for other traffic.
+  for (const bool needs_infiniband : {true, false}) {
+    problems.clear();
+    for (ibv_device* device : all) {
+      context_ = {VERBS(ibv_open_device)(device), VERBS(ibv_close_device)};
+      if (!context_ || VERBS(ibv_query_device)(context_.get(), &attributes_) != 0) {
+        problems += Cat(device->name, " cannot be opened (", std::strerror(errno), "); ");
         continue;
-      port_ = {};
-      VERBS(ibv_query_port)(context_.get(), port_number_,
-                            reinterpret_cast<_compat_ibv_port_attr*>(&port_));
-      if (port_.state == IBV_PORT_ACTIVE) return;
-      problems += Cat("the port ", name_, " is not active (",
-                      VERBS(ibv_port_state_str)(port_.state), "); ");
+      }
+      for (int port = 1; port <= attributes_.phys_port_cnt; ++port) {
+        name_ = Cat(device->name, ":", port);
+        port_number_ = static_cast<uint8_t>(port);
+        if (!wanted.empty() && std::ranges::count(wanted, name_) +
+                                       std::ranges::count(wanted, std::string_view(device->name)) ==
+                                   0)
+          continue;
+        port_ = {};
+        VERBS(ibv_query_port)(context_.get(), port_number_,
+                              reinterpret_cast<_compat_ibv_port_attr*>(&port_));
+        if (port_.state != IBV_PORT_ACTIVE) {
+          problems += Cat("the port ", name_, " is not active (",
+                          VERBS(ibv_port_state_str)(port_.state), "); ");
+        } else if (port_.max_msg_sz < kSmallestUsable) {
+          problems +=
+              Cat("the port ", name_, " takes messages of only ", port_.max_msg_sz, " bytes; ");
+        } else if (!needs_infiniband || port_.link_layer != IBV_LINK_LAYER_ETHERNET) {
+          return;
+        }
+      }
     }
   }
   if (problems.empty())
@@ -133,6 +148,33 @@ int Device::ChooseGid(const Parameters& parameters) const {
   return best;
 }
 
+// The highest bit of a key only tells full members from limited ones.
+int Device::FindPartition(const Parameters& parameters) const {
+  const std::string& given = parameters.Text(Parameter::kVerbsPartition);
+  if (given.empty()) return 0;
+  char* end = nullptr;
+  const long wanted = std::strtol(given.c_str(), &end, 0);
+  for (int index = 0; *end == '\0' && index < port_.pkey_tbl_len; ++index) {
+    __be16 key = 0;
+    if (VERBS(ibv_query_pkey)(context_.get(), port_number_, index, &key) == 0 &&
+        (be16toh(key) | 0x8000) == (wanted | 0x8000))
+      return index;
+  }
+  Fail("the port ", name_, " is not in the partition '", given, "' of btl_verbs_pkey");
+}
+
+std::string Device::TakeBreakdown() const {
+  std::string cause;
+  for (ibv_async_event event{}; VERBS(ibv_get_async_event)(context_.get(), &event) == 0;
+       VERBS(ibv_ack_async_event)(&event)) {
+    if (event.event_type == IBV_EVENT_PORT_ERR && event.element.port_num == port_number_)
+      cause = Cat("the port ", name_, " has gone down");
+    if (event.event_type == IBV_EVENT_DEVICE_FATAL || event.event_type == IBV_EVENT_CQ_ERR)
+      cause = Cat("the adapter ", name_, " has failed");
+  }
+  return cause;
+}
+
 bool Device::TakeEvents() const {
   ibv_cq* queue = nullptr;
   void* unused = nullptr;
@@ -166,6 +208,7 @@ Owned<ibv_qp> Device::CreateQueuePair(uint32_t sends, uint32_t receives) const {
   ibv_qp_attr initial{};
   initial.qp_state = IBV_QPS_INIT;
   initial.port_num = port_number_;
+  initial.pkey_index = partition_index_;
   initial.qp_access_flags = IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_WRITE |
                             (has_atomics() ? IBV_ACCESS_REMOTE_ATOMIC : 0);
   Modify(*queue, initial, IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS);
@@ -190,8 +233,10 @@ void Device::Connect(ibv_qp& queue, const QueueAddress& peer) const {
   path.min_rnr_timer = 12;
   path.ah_attr.port_num = port_number_;
   path.ah_attr.dlid = peer.lid;
+  path.ah_attr.sl = service_level_;
   // InfiniBand routes by LID within a subnet; RoCE always by GID.
   path.ah_attr.is_global = port_.link_layer == IBV_LINK_LAYER_ETHERNET ||
+                           (port_.flags & IBV_QPF_GRH_REQUIRED) != 0 ||
                            std::memcmp(own.gid.data(), peer.gid.data(), 8) != 0;
   std::ranges::copy(peer.gid, path.ah_attr.grh.dgid.raw);
   path.ah_attr.grh.sgid_index = static_cast<uint8_t>(gid_index_);

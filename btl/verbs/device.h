@@ -38,6 +38,7 @@ class Device : Pinned {
 
   const std::string& name() const { return name_; }
   bool has_atomics() const { return attributes_.atomic_cap != IBV_ATOMIC_NONE; }
+  size_t largest_message() const { return port_.max_msg_sz; }
   int completion_capacity() const { return completions_->cqe; }
   ibv_cq* completions() const { return completions_.get(); }
 
@@ -45,6 +46,10 @@ class Device : Pinned {
   int event_descriptor() const { return channel_->fd; }
   void RequestEvent() const { ibv_req_notify_cq(completions(), 0); }
   bool TakeEvents() const;
+
+  // Empty unless the adapter has said that it, or the port, is out of service.
+  std::string TakeBreakdown() const;
+  int breakdown_descriptor() const { return context_->async_fd; }
 
   // Null, with errno set, on failure.
   std::unique_ptr<RemoteMemory::Registration> Register(ConstBytes memory, int access) const;
@@ -56,6 +61,7 @@ class Device : Pinned {
 
  private:
   void OpenActivePort(const Parameters& parameters);
+  int FindPartition(const Parameters& parameters) const;
   int ChooseGid(const Parameters& parameters) const;
   void Modify(ibv_qp& queue, ibv_qp_attr attributes, int mask) const;
 
@@ -72,6 +78,8 @@ class Device : Pinned {
   ibv_port_attr port_{};  // NOLINT(bugprone-invalid-enum-default-initialization)
   uint8_t port_number_ = 0;
   int gid_index_ = 0;
+  uint16_t partition_index_ = 0;
+  uint8_t service_level_ = 0;
   ibv_gid gid_{};
 };
 

@@ -25,6 +25,7 @@ VerbsTransport::VerbsTransport(tcp::SocketTransport& sockets, Directory& directo
                               static_cast<int>(Channel::kMostCompletions)) {
   const Channel trial(device_, directory.self());
   sockets.WakeOn(device_.event_descriptor());
+  sockets.WakeOn(device_.breakdown_descriptor());
   directory.own().has_verbs = 1;
 }
 
@@ -156,6 +157,8 @@ int VerbsTransport::Poll(RecordSink& sink) {
 }
 
 void VerbsTransport::PrepareToSleep() {
+  if (const std::string cause = device_.TakeBreakdown(); !cause.empty() && channels_ != 0)
+    sockets_.DieSoon(cause + "; check the fabric, or use --mca btl ^verbs");
   device_.TakeEvents();
   device_.RequestEvent();
   expects_event_ = true;
@@ -179,6 +182,11 @@ RemoteMemory::Path VerbsTransport::PathTo(int peer) {
 
 std::unique_ptr<RemoteMemory::Registration> VerbsTransport::Register(ConstBytes memory,
                                                                      Access access) {
+  // One operation may cover all of it, up to kLargestOperation.
+  if (std::min(memory.size(), kLargestOperation) > device_.largest_message()) {
+    errno = EMSGSIZE;
+    return nullptr;
+  }
   int flags = access == Access::kPeersRead ? IBV_ACCESS_REMOTE_READ : IBV_ACCESS_LOCAL_WRITE;
   if (access == Access::kAll)
     flags |= IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_ATOMIC;

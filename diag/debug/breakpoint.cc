@@ -24,6 +24,15 @@ struct Trap {
   struct sigaction earlier{};
 } trap;
 
+// Elsewhere a trap comes before the store, which would then trap for ever.
+#ifdef __x86_64__
+constexpr bool kTrapsAfterStore = true;
+Address InstructionOf(const mcontext_t& context) { return context.gregs[REG_RIP]; }
+#else
+constexpr bool kTrapsAfterStore = false;
+Address InstructionOf(const mcontext_t& /*context*/) { return 0; }
+#endif
+
 void OnTrap(int signal, siginfo_t* info, void* context) {
   constexpr int kOfPerfEvent = 6;  // TRAP_PERF
   if (info->si_code != kOfPerfEvent) {
@@ -37,7 +46,7 @@ void OnTrap(int signal, siginfo_t* info, void* context) {
   struct Walk {
     Address store;
     size_t depth;
-  } walk{static_cast<Address>(static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP]), 0};
+  } walk{InstructionOf(static_cast<ucontext_t*>(context)->uc_mcontext), 0};
   const auto add = [](_Unwind_Context* frame, void* argument) {
     auto& [store, depth] = *static_cast<Walk*>(argument);
     const Address address = _Unwind_GetIP(frame);
@@ -71,7 +80,8 @@ bool IsTraced() {
 }  // namespace
 
 std::unique_ptr<Breakpoint> Breakpoint::Arm(Address byte) {
-  if (trap.event != -1 || IsUnderValgrind() || IsTraced() || !TakeSignal()) return nullptr;
+  if (!kTrapsAfterStore || trap.event != -1 || IsUnderValgrind() || IsTraced() || !TakeSignal())
+    return nullptr;
   perf_event_attr wish{};
   wish.type = PERF_TYPE_BREAKPOINT;
   wish.size = sizeof wish;

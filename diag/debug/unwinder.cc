@@ -11,6 +11,12 @@
 namespace limpid {
 namespace {
 
+#ifdef __aarch64__
+constexpr bool kHasFrameRecords = true;
+#else
+constexpr bool kHasFrameRecords = false;
+#endif
+
 struct Word {
   const Address* place;
   Address value;
@@ -54,7 +60,7 @@ class Unwinder {
         return walk.result;
     }
     Walk walk{call.frame, call.function};
-    Follow(walk);
+    kHasFrameRecords ? FollowRecords(walk) : Follow(walk);
     const Unwound result = walk.result;
     kept_words_ += walk.words.size();
     if (similar.size() == kMostSimilar) similar.erase(similar.begin());
@@ -87,7 +93,7 @@ class Unwinder {
   const Instruction& Describe(Address address) {
     const auto [entry, is_new] = instructions_.try_emplace(address);
     if (!is_new) return entry->second;
-    entry->second.rule = FrameRule::At(address);
+    if (!kHasFrameRecords) entry->second.rule = FrameRule::At(address);
     if (const LoadedModule module = ModuleAt(address); module.name != nullptr) {
       std::string& path = paths_[module.bias];
       if (path.empty()) path = CodeAddress::Of(address).module;
@@ -95,6 +101,23 @@ class Unwinder {
       entry->second.frame = StackDepot::Get().Intern({path, address - module.bias});
     }
     return entry->second;
+  }
+
+  // On AArch64 even optimized functions chain their frames. The records do not give their bounds.
+  void FollowRecords(Walk& walk) {
+    constexpr Address kLargestFrame = Address{1} << 31;
+    constexpr Address kWithoutSignature = (Address{1} << 48) - 1;
+    frames_.clear();
+    Address record = AddressOf(walk.frame);
+    while (true) {
+      const Address address = (walk.Read(record + sizeof(Address)) & kWithoutSignature) - 1;
+      const std::optional<StackDepot::FrameId>& frame = Describe(address).frame;
+      const Address next = frame ? walk.Read(record) : 0;
+      if (frame) frames_.push_back(*frame);
+      if (next <= record || next - record > kLargestFrame || next % sizeof(Address) != 0) break;
+      record = next;
+    }
+    walk.result = {StackDepot::Get().Intern(walk.function, frames_), record};
   }
 
   void Follow(Walk& walk) {

@@ -5,6 +5,7 @@
 
 #include "memchecker/element_taint.h"
 #include "memchecker/shadow.h"
+#include "mpi/coll/half.h"
 #include "mpi/events/calls.h"
 
 namespace limpid::mpi {
@@ -139,6 +140,8 @@ std::optional<Kernel> Kernel::Find(OpCode op, Primitive primitive) {
       return kLogical<Uint128>(op);
     case kFloat:
       return kReal<float>(op);
+    case kHalf:
+      return kReal<Half>(op);
     case kDouble:
       return kReal<double>(op);
     case kLongDouble:
@@ -147,6 +150,8 @@ std::optional<Kernel> Kernel::Find(OpCode op, Primitive primitive) {
       return kReal<Quad>(op);
     case kFloatComplex:
       return kComplex<float>(op);
+    case kHalfComplex:
+      return kComplex<Half>(op);
     case kDoubleComplex:
       return kComplex<double>(op);
     case kLongDoubleComplex:

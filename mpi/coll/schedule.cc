@@ -1,5 +1,7 @@
 #include "mpi/coll/schedule.h"
 
+#include <cxxabi.h>
+
 #include <algorithm>
 
 #include "mpi/coll/movement.h"
@@ -226,6 +228,19 @@ void Schedule::StartReceive(const Step& step) {
   runtime().receiver.Start(receive, {context_, step.process, tag_});
 }
 
+// A run in the background is advanced within any call, which a user's exception must not end.
+void Schedule::Combine(const Step& step) {
+  try {
+    reduction().Apply(step.in, step.second_in, step.out);
+  } catch (const abi::__forced_unwind&) {
+    throw;
+  } catch (...) {
+    if (duration_ == Duration::kThisCall) throw;
+    if (!mismatch_)
+      mismatch_.emplace(MPI_ERR_OP, "the function of its operation threw an exception");
+  }
+}
+
 void Schedule::Perform(const Step& step) {
   switch (step.action) {
     case Action::kSend:
@@ -238,7 +253,7 @@ void Schedule::Perform(const Step& step) {
       if (!step.in.empty()) std::memmove(step.out.data(), step.in.data(), step.in.size());
       break;
     case Action::kReduce:
-      reduction().Apply(step.in, step.second_in, step.out);
+      Combine(step);
       break;
     case Action::kAwait:
       break;

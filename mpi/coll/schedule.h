@@ -132,6 +132,7 @@ class Schedule final : Pinned, btl::Task, pml::Observer {
   void Advance() override;
   void OnDone() override;
   void Perform(const Step& step);
+  void Combine(const Step& step);
   bool Collect();
   void NoteMismatch(const pml::Receive& receive);
   void StartSend(const Step& step);

@@ -23,9 +23,8 @@ struct Scalars {
                                        basic.primitive() == Primitive::kLongDoubleComplex)) {}
 
   static bool IsComplex(const Datatype& basic) {
-    return (basic.primitive() >= Primitive::kFloatComplex &&
-            basic.primitive() <= Primitive::kQuadComplex) ||
-           HandleOf(basic) == MPI_COMPLEX4;
+    return basic.primitive() >= Primitive::kFloatComplex &&
+           basic.primitive() <= Primitive::kQuadComplex;
   }
 
   Count count;

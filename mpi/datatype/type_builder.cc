@@ -9,9 +9,11 @@ TypeBuilder& TypeBuilder::AddBlocks(Count offset, Count count, Count stride, Cou
   const TypeMap& part = type.map();
   map_.depth = std::max(map_.depth, part.depth + 1);
   if (count == 0 || length == 0) return *this;
-  if (part.has_explicit_low || part.has_explicit_high) {
-    const Bounds added =
-        part.bounds.Repeated(0, length, type.extent()).Repeated(offset, count, stride);
+  const Bounds added =
+      part.bounds.Repeated(0, length, type.extent()).Repeated(offset, count, stride);
+  of_parts_ = added.Including(of_parts_.value_or(added));
+  const bool sets_bounds = rule_ != foreign::Extents::kMpich || type.is_elementary();
+  if ((part.has_explicit_low || part.has_explicit_high) && sets_bounds) {
     const Bounds both = map_.bounds.Including(added);
     if (part.has_explicit_low)
       map_.bounds.low = (std::exchange(map_.has_explicit_low, true) ? both : added).low;
@@ -43,11 +45,14 @@ void TypeBuilder::AddToSignature(Count count, Datatype& type) {
 }
 
 TypeMap TypeBuilder::Finish() {
-  const bool is_empty = layout_->size() == 0;
-  if (!map_.has_explicit_low) map_.bounds.low = is_empty ? map_.bounds.high : layout_->bounds().low;
+  const bool is_standard = rule_ == foreign::Extents::kStandard;
+  const bool is_empty = is_standard ? layout_->size() == 0 : !of_parts_;
+  const Bounds natural = is_standard ? layout_->bounds() : of_parts_.value_or(Bounds());
+  if (!map_.has_explicit_low) map_.bounds.low = is_empty ? map_.bounds.high : natural.low;
   if (!map_.has_explicit_high) {
-    map_.bounds.high = is_empty ? map_.bounds.low : layout_->bounds().high;
-    const Count excess = map_.bounds.length() % map_.alignment;
+    map_.bounds.high = is_empty ? map_.bounds.low : natural.high;
+    const bool is_padded = rule_ != foreign::Extents::kMpich || map_.signature.size() > 1;
+    const Count excess = is_padded ? map_.bounds.length() % map_.alignment : 0;
     if (excess != 0) map_.bounds.high = CheckedSum(map_.bounds.high, map_.alignment - excess);
   }
   map_.layout = std::move(layout_);

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "mpi/datatype/datatype.h"
+#include "mpi/object/foreign_call.h"
 
 namespace limpid::mpi {
 
@@ -24,6 +26,9 @@ class TypeBuilder {
 
   std::shared_ptr<Layout> layout_ = std::make_shared<Layout>();
   TypeMap map_;
+  const foreign::Extents rule_ =
+      foreign::current == nullptr ? foreign::Extents::kStandard : foreign::current->extents;
+  std::optional<Bounds> of_parts_;
 };
 
 // The indices that a subarray or a distributed array takes from one dimension: `count` blocks of

@@ -13,6 +13,7 @@ package(default_visibility = ["//:__pkg__"])
     "value_classes": "value_classes.h",
     "fortran": "fortran_entries.cc",
     "modules": "modules.f90",
+    "whole": "whole_entries.cc",
     "mpif": "include/mpif.h",
 }.items()]
 
@@ -33,7 +34,10 @@ cc_library(
     name = "conversions",
     srcs = glob(
         ["*.cc"],
-        exclude = ["c_extras.cc"],
+        exclude = [
+            "c_extras.cc",
+            "module_procedures.cc",
+        ],
     ),
     hdrs = glob(["*.h"]) + [
         "core.h",
@@ -54,10 +58,21 @@ cc_library(
     deps = [":conversions"],
     alwayslink = True,
 ) for name, more in {
-    "c": ["c_extras.cc"],
-    "f08": ["modules.pic.o"],
+    "c": [
+        "c_extras.cc",
+        "module_procedures.cc",
+    ],
+    "f08": [],
     "fortran": [],
+    "whole": [],
 }.items()]
+
+cc_library(
+    name = "modules",
+    srcs = ["modules.pic.o"],
+    linkstatic = True,
+    alwayslink = True,
+)
 
 front_end(
     name = "libmpi_abi_fortran.so.1",
@@ -66,6 +81,7 @@ front_end(
     deps = [
         ":f08",
         ":fortran",
+        ":modules",
     ],
 )
 
@@ -93,8 +109,9 @@ FOREIGN = {
     search_path = "/../..",
     deps = [
         ":c",
+        ":f08",
         ":fortran",
-    ],
+    ] + ([":whole"] if abi == "mpich" else []),
 ) for abi, names in FOREIGN.items()]
 
 [other_names(

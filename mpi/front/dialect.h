@@ -3,6 +3,11 @@
 #include "mpi/front/translation.h"
 #include "mpi/front/value_classes.h"
 
+// Its header would bring mpi.h, whose macros have the names of other ABIs' variables.
+namespace limpid::foreign {
+enum class Extents : uint8_t;
+}
+
 namespace limpid::front {
 
 // Where each part of a status is, among its ints.
@@ -24,6 +29,8 @@ struct Dialect {
   }
 
   bool is_fortran;
+  foreign::Extents extents;
+  bool has_optional_ierror;  // Its mpi_f08 shares the entry points of mpif.h.
   StatusLayout status;
   std::array<Translation, kValueClassCount> value_classes;
 };

@@ -11,6 +11,12 @@ Entry::Entry(const Dialect& its_dialect, const char* function, const void* retur
     : dialect(its_dialect), outer_(std::exchange(foreign::current, &call_)) {
   call_.site = {function, return_address, frame};
   call_.is_fortran = dialect.is_fortran;
+  call_.extents = dialect.extents;
+}
+
+void Entry::Describe(std::initializer_list<foreign::Argument> arguments, int*& ierror) const {
+  if (!dialect.has_optional_ierror || !foreign::IsDefined(WordOf(ierror)) || ierror != nullptr)
+    foreign::DescribeArguments(arguments, ierror);
 }
 
 foreign::Argument Entry::StatusArgument(const char* name, const void* statuses, Word count) const {

@@ -63,6 +63,7 @@ class Entry : Pinned {
     return dialect[value_class].ToCoreIfDefined(value);
   }
 
+  void Describe(std::initializer_list<foreign::Argument> arguments, int*& ierror) const;
   // Statuses as the checks want them: none if they are to be ignored.
   foreign::Argument StatusArgument(const char* name, const void* statuses, Word count) const;
 

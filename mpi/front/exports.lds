@@ -1,5 +1,5 @@
 {
   global:
-    MPI*; PMPI_*; OMPI_*; ompi_*; mpi*; pmpi_*; limpid_*; __mpi_*; _ZN3MPI*;
+    MPI*; PMPI_*; OMPI_*; ompi_*; mpi*; pmpi*; limpid_*; __mpi_*; _ZN3MPI*;
   local: *;
 };

@@ -42,13 +42,17 @@ def _shared_library(name, srcs, search_path, linkopts = [], **kwargs):
 def front_end(name, abi, search_path, deps):
     """The library `name`, of entry points that speak `abi`. From it, `search_path` leads to the core."""
     generate("generate_" + abi, abi + "_dialects.cc", "dialects", abi)
+    scripts = [] if abi == "standard" else [abi + "_spellings.lds"]
+    for script in scripts:
+        generate("generate_" + script, script, "spellings", abi)
     _shared_library(
         name,
         [abi + "_dialects.cc", _CORE],
         search_path,
-        ["-Wl,--version-script=$(location exports.lds)", "-Wl,-z,defs", "-Wl,--gc-sections"],
+        ["-Wl,--version-script=$(location exports.lds)", "-Wl,-z,defs", "-Wl,--gc-sections"] +
+        ["$(location %s)" % script for script in scripts],
         copts = FRONT_COPTS,
-        deps = deps + ["exports.lds", "//bazel:private_runtime"],
+        deps = deps + scripts + ["exports.lds", "//bazel:private_runtime"],
     )
 
 def other_names(library, names):

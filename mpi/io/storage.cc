@@ -1,8 +1,10 @@
 #include "mpi/io/storage.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <optional>
@@ -149,6 +151,12 @@ void Storage::Reserve(Count size) {
 }
 
 void Storage::Sync() {
+  // An NFS client trusts its cache until the file is opened again, or locked.
+  if (struct statfs system{};
+      fstatfs(file_.get(), &system) == 0 && system.f_type == NFS_SUPER_MAGIC) {
+    constexpr Bounds kUnusedByte{INT64_MAX - 1, INT64_MAX};
+    if (!is_locked_ && Lock(kUnusedByte, F_RDLCK) == 0) Lock(kUnusedByte, F_UNLCK);
+  }
   if (!std::exchange(is_dirty_, false)) return;
   const ssize_t result = Transfer([&] { return fdatasync(file_.get()); });
   if (result < 0 && result != -EINVAL) RaiseFor(static_cast<int>(-result), "write", path_);

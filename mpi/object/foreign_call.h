@@ -28,6 +28,14 @@ struct Section {
   std::array<Dimension, 15> dimensions;  // Of runs, innermost first.
 };
 
+// How the bounds of a derived datatype come about. The standard takes them from the basic types
+// within it; the others take those of its parts, padding included.
+enum class Extents : uint8_t {
+  kStandard,
+  kOpenMpi,
+  kMpich,  // It pads only a struct of different types, and no resized part sets a bound.
+};
+
 // A call of the user's, while a front end passes it on.
 struct Call {
   // An adapter has the standard's signature, and calls the user's function in the front end's way.
@@ -38,6 +46,7 @@ struct Call {
 
   CallSite site;
   bool is_fortran = false;
+  Extents extents = Extents::kStandard;
   size_t callback_count = 0;
   std::array<Callback, 3> callbacks;
   const Section* sections = nullptr;

@@ -1,5 +1,6 @@
 #include "mpi/p2p/transfer_requests.h"
 
+#include "mpi/events/requests.h"
 #include "mpi/object/status.h"
 #include "mpi/runtime/runtime.h"
 
@@ -36,7 +37,14 @@ void SendRequest::Deliver(MPI_Status* status) {
              0, operation_.transfer.cancelled);
 }
 
-void SendRequest::Cancel() { runtime().sender.Cancel(operation_.transfer); }
+void SendRequest::Cancel() {
+  pml::Send& send = operation_.transfer;
+  events::send_cancelling(send);
+  runtime().sender.Cancel(send);
+  // Its own rank answers at once, so a send that is still pending then can be received.
+  while (!send.done && send.peer == runtime().job.rank() && runtime().network.Poll() != 0) {
+  }
+}
 
 void SendRequest::Abandon() {
   operation_.loan.Waive();  // The program now learns of the end by other means.

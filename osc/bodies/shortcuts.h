@@ -76,10 +76,13 @@ namespace limpid::shortcut {
   return true;
 }
 
-// Releasing a lock is a fence too.
+// On x86, releasing a lock is a fence too.
 [[gnu::always_inline]] inline bool Win_unlock(int rank, osc::Window& win) {
   osc::DirectEngine* engine = EngineFor(rank, win);
   if (engine == nullptr || !win.epochs.HasTakenLock(rank)) return false;
+#ifndef __x86_64__
+  engine->CompleteRemotely(osc::RankSpan::Only(rank));
+#endif
   engine->ReleaseLock(rank, win.epochs.CloseLock(rank).type);
   mpi::runtime().progress.PollPolitelyNowAndThen();
   return true;

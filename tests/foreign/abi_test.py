@@ -34,6 +34,31 @@ class ForeignAbi(fortran_test.PlainBindings):
             self.prints(mpiexec("-n", 2, program, SCRATCH / "file"), "passed\n")
         self.prints(mpiexec("-n", 2, *VALGRIND, program, SCRATCH / "file"), "passed\n")
 
+    def test_datatypes_have_the_bounds_that_its_own_library_gives(self):
+        program = self.build("tests/foreign/programs/extents.c")
+        alone = {"OMPI_MCA_btl": "self", "OMPI_MCA_ess_singleton_isolated": "1", "UCX_TLS": "self"}
+        expected = run(program, env=alone).stdout
+        self.assertGreater(expected.count("\n"), 3000)
+        self.prints(mpiexec("-n", 1, program), expected)
+
+    def test_its_fortran_modules(self):
+        source = "tests/foreign/programs/modules.f90"
+        program = compile_program(source, "-w", compiler=f"mpifort.{self.abi}")
+        for flags in ([], ["--check"]):
+            self.prints(mpiexec(*flags, "-n", 2, program), "passed\n")
+
+    def test_all_its_public_names_are_there(self):
+        def names(*libraries):
+            listed = run("nm", "-D", "--defined-only", *libraries).stdout
+            public = set(re.findall(r"(?m) ((?:P?MPI|p?mpi)_\w+)", listed))
+            # Open MPI has these for its own use.
+            return {name for name in public if not re.search(r"(?i)_f(08|90_*)?$", name)}
+
+        ours = list((PREFIX / "lib/limpid" / self.abi).iterdir())
+        theirs = names(*(Path("/usr/lib/x86_64-linux-gnu", path.name) for path in ours))
+        self.assertGreater(len(theirs), 3000)
+        self.assertEqual(theirs - names(*ours), set())
+
     def test_a_bug_is_reported_at_its_line(self):
         source, report = "tests/checker/bugs/read_pending_get.c", SCRATCH / "report.json"
         program = self.build(source, "-I.")

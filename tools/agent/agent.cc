@@ -206,7 +206,7 @@ void Agent::Start(const Order& order) {
         link_.Send(Kind::kNote, number, entry->second.warning);
     }
     number = order.first_number + order.ranks[0].rank;
-    const Binder binder(order.binding);
+    const Binder binder(order.binding, !order.ranks[0].cores.empty());
     const Descriptor shared_memory(memfd_create("limpid", MFD_CLOEXEC));
     if (!shared_memory.is_open()) FailWithErrno("create shared memory");
     for (const Order::Rank& rank : order.ranks) {
@@ -214,12 +214,14 @@ void Agent::Start(const Order& order) {
       if (order.binding.reports)
         link_.Send(Kind::kNote, number,
                    Cat("rank ", number, " on host ", order.host, " is bound to ",
-                       binder.Describe(started_)));
+                       binder.Describe(started_, rank.cores)));
       Descriptor input;
-      ranks_.emplace(number,
-                     spawner_.Spawn(commands.at({rank.program, order.PutsUnderValgrind(number)}),
-                                    {rank.rank, number, InputFor(order, rank.rank, input),
-                                     shared_memory, binder, started_++}));
+      ranks_.emplace(
+          number, spawner_.Spawn(
+                      commands.at({rank.program, order.PutsUnderValgrind(number)}),
+                      {rank.rank, number, InputFor(order, rank.rank, input), shared_memory, binder,
+                       started_++, rank.cores, static_cast<int>(&rank - order.ranks.data()),
+                       static_cast<int>(order.ranks.size())}));
       has_children_ = true;
     }
   } catch (const CannotRun& refusal) {
@@ -230,7 +232,7 @@ void Agent::Start(const Order& order) {
 }
 
 int Agent::InputFor(const Order& order, int rank, Descriptor& owner) {
-  if (rank != 0 || !order.takes_input) return -1;
+  if (rank != order.input_rank) return -1;
   if (shares_input_) return STDIN_FILENO;
   Connection pipe = Connection::ToChild();
   input_ = std::move(pipe.ours);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <fstream>
 #include <set>
 
 #include "base/error.h"
@@ -21,6 +22,11 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kNotFound = 127;
+#ifdef __aarch64__
+constexpr const char* kLoader = "/lib/ld-linux-aarch64.so.1";
+#else
+constexpr const char* kLoader = "/lib64/ld-linux-x86-64.so.2";
+#endif
 
 // What ldd prints, without the cost of its shell. The program does not run.
 std::string Trace(const std::string& program, Environment environment, bool binds_symbols) {
@@ -29,7 +35,7 @@ std::string Trace(const std::string& program, Environment environment, bool bind
     environment.Set("LD_WARN", "1");
     environment.Set("LD_BIND_NOW", "1");
   }
-  const std::array<std::string, 2> command{"/lib64/ld-linux-x86-64.so.2", fs::canonical(program)};
+  const std::array<std::string, 2> command{kLoader, fs::canonical(program)};
   return OutputOf(command, environment.Entries());
 }
 
@@ -82,6 +88,31 @@ std::string DescribeMissing(const std::string& program, const std::set<std::stri
              count > kMostNamed ? Cat(" and ", count - kMostNamed, " more") : "");
 }
 
+// The ABI of the MPI in the conda environment to which a program belongs. The run paths there would
+// lead a module that is loaded late to that MPI.
+std::string AbiOfEnvironment(const fs::path& prefix) {
+  std::error_code ignored;
+  if (!fs::is_directory(prefix / "conda-meta", ignored)) return "";
+  if (fs::exists(prefix / "lib/libmpi.so.40", ignored)) return "openmpi";
+  return fs::exists(prefix / "lib/libmpi.so.12", ignored) ? "mpich" : "";
+}
+
+// For a script, that of its interpreter, or else of the environment that is active.
+std::string AbiBeside(const std::string& program, const Environment& environment) {
+  std::array<char, 256> start{};
+  std::ifstream(program).getline(start.data(), start.size());
+  const std::string_view line = start.data();
+  std::error_code ignored;
+  if (!line.starts_with("#!"))
+    return AbiOfEnvironment(fs::canonical(program, ignored).parent_path().parent_path());
+  for (const std::string_view word : Split(line.substr(2), ' ')) {
+    const fs::path path = fs::canonical(environment.FindProgram(word), ignored);
+    if (std::string abi = AbiOfEnvironment(path.parent_path().parent_path()); !abi.empty())
+      return abi;
+  }
+  return environment.Has("CONDA_PREFIX") ? AbiOfEnvironment(environment.Get("CONDA_PREFIX")) : "";
+}
+
 class Selector {
  public:
   Selector(const Order& order, Environment& environment)
@@ -108,6 +139,9 @@ class Selector {
       Preload(file.path());
   }
 
+  // Whether a program has named its MPI itself.
+  bool has_served() const { return has_served_; }
+
   // Returns a warning, or nothing.
   std::string Serve(const std::string& program) {
     const std::vector<Library> libraries = LibrariesOf(program, environment_);
@@ -131,6 +165,7 @@ class Selector {
       if (!abi.empty()) PreloadAbi(abi);
     }
     if (abi.empty()) return "";
+    has_served_ = true;
     const std::set<std::string> missing = MissingMpiSymbols(program, environment_);
     if (missing.empty()) return "";
     if (!order_.abi.empty()) return "warning: " + DescribeMissing(program, missing);
@@ -175,6 +210,7 @@ class Selector {
   const std::string directory_ = LibraryDirectory(order_.is_debug ? "debug" : "optimized");
   const std::string core_ = Cat(directory_, "/", kLibraryName);
   std::set<std::string> preloaded_;
+  bool has_served_ = false;
 };
 
 }  // namespace
@@ -184,11 +220,13 @@ std::string SelectLibraries(const Order& order, std::span<const std::string> com
   Selector selector(order, environment);
   std::vector<std::string> programs;
   bool is_native = false;
+  std::string late_abi = order.abi;
   for (const std::string_view word : AllWords(command)) {
     const std::string path = environment.FindProgram(word);
     const DynamicSection program(path);
     const bool needs_core = std::ranges::count(program.needed, kLibraryName) != 0;
     is_native = is_native || needs_core;
+    if (late_abi.empty() && !path.empty()) late_abi = AbiBeside(path, environment);
     const bool may_use_mpi = std::ranges::any_of(
         program.needed, [](const std::string& name) { return name != "libc.so.6"; });
     if (needs_core ? program.has_rpath : may_use_mpi) programs.push_back(path);
@@ -196,7 +234,8 @@ std::string SelectLibraries(const Order& order, std::span<const std::string> com
   if (!is_native || !order.abi.empty()) selector.OfferForeignAbis();
   std::string warning;
   for (const std::string& program : programs) warning += selector.Serve(program);
-  if (!order.abi.empty()) selector.PreloadAbi(order.abi);
+  if (!order.abi.empty() || (!late_abi.empty() && !is_native && !selector.has_served()))
+    selector.PreloadAbi(late_abi);
   return warning;
 }
 

@@ -13,6 +13,10 @@ struct BindingPolicy {
   std::string bind_to;
   int width = 1;  // Of those, for each rank.
   bool reports = false;
+  int in_a_row = 1;         // Ranks that one of `spread_over` gets before the next.
+  std::string within = {};  // The cores to choose among, such as "0-3,8". Empty for all.
+  std::vector<std::string> processors =
+      {};  // The system's numbers, for each rank of the host in turn.
 };
 
 // What the launcher tells an agent to start: one job's ranks on that host.
@@ -25,6 +29,7 @@ struct Order {
   struct Rank {
     int rank;
     int program;
+    std::string cores = {};  // If a rank file names them.
   };
 
   static Order Decode(std::string_view text);
@@ -43,11 +48,12 @@ struct Order {
   bool uses_valgrind = false;  // By --memcheck, or by one of the user's own.
   bool adds_valgrind = false;
   std::vector<std::string> valgrind_options;
-  bool takes_input = false;  // Rank 0 does.
-  int64_t patience = 0;      // Seconds of the launcher's silence that end the job; 0 for no limit.
-  std::string abi = {};      // One of kForeignAbis, if the user has named it.
+  int input_rank = -1;
+  int64_t patience = 0;  // Seconds of the launcher's silence that end the job; 0 for no limit.
+  std::string abi = {};  // One of kForeignAbis, if the user has named it.
   std::vector<int> memcheck_ranks = {};  // Sorted. Empty for all.
-  bool seeks_races = false;              // Then the tool that it adds is Limpid's own.
+  bool is_spawned = false;
+  bool seeks_races = false;  // Then the tool that it adds is Limpid's own.
 };
 
 // How an agent is to end what is left of the job.

@@ -33,7 +33,15 @@ RankProcess Spawner::Spawn(const Command& command, const Setup& setup) const {
   Connection output = Connection::FromChild();
   Connection errors = Connection::FromChild();
   Environment environment = command.environment;
-  environment.Set(launch::kRank, Cat(setup.rank));
+  // Scripts and libraries look for those of Open MPI and of Hydra.
+  for (const char* name : {launch::kRank, "OMPI_COMM_WORLD_RANK"})
+    environment.Set(name, Cat(setup.rank));
+  for (const char* name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID"})
+    environment.Set(name, Cat(setup.local_rank));
+  for (const char* name : {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"})
+    environment.Set(name, Cat(setup.local_size));
+  environment.Set("OMPI_COMM_WORLD_SIZE", environment.Get(launch::kSize));
+  environment.Set("OMPI_COMM_WORLD_NODE_RANK", Cat(setup.index_on_host));
   std::vector<std::pair<const char*, int>> inherited{
       {launch::kPmiDescriptor, pmi.theirs.get()},
       {launch::kSharedMemoryDescriptor, setup.shared_memory.get()},
@@ -50,7 +58,7 @@ RankProcess Spawner::Spawn(const Command& command, const Setup& setup) const {
   for (const auto& [variable, descriptor] : inherited) environment.Set(variable, Cat(descriptor));
   const std::vector<std::string> variables = environment.Entries();
 
-  const Binder::Processors processors = setup.binder.For(setup.index_on_host);
+  const Binder::Processors processors = setup.binder.For(setup.index_on_host, setup.cores);
 
   const pid_t agent = getpid();
   const pid_t pid = fork();

@@ -33,6 +33,9 @@ class Spawner {
     const Descriptor& shared_memory;
     const Binder& binder;
     int index_on_host;
+    std::string_view cores;
+    int local_rank;  // Among those of its job.
+    int local_size;
   };
 
   explicit Spawner(const Subreaper& subreaper);

@@ -3,6 +3,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "job/launch_protocol.h"
 #include "job/parameters.h"
@@ -34,6 +36,11 @@ std::string Environment::Get(const std::string& name) const {
 void Environment::UnsetAll(std::string_view prefix) {
   std::erase_if(variables_,
                 [&](const auto& variable) { return variable.first.starts_with(prefix); });
+}
+
+void Environment::KeepOnly(const std::vector<std::string_view>& names) {
+  std::erase_if(variables_,
+                [&](const auto& each) { return std::ranges::count(names, each.first) == 0; });
 }
 
 void Environment::Assign(std::string_view assignment) {

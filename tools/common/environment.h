@@ -18,6 +18,7 @@ class Environment {
   void Unset(const std::string& name) { variables_.erase(name); }
   void UnsetAll(std::string_view prefix);
 
+  void KeepOnly(const std::vector<std::string_view>& names);
   void Assign(std::string_view assignment);  // NAME=VALUE.
   // Drops what a launcher, this one or another, has set for a rank.
   void ForgetLaunchers();

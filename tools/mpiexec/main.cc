@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "base/error.h"
 #include "tools/agent/agent.h"
 #include "tools/common/installation.h"
 #include "tools/mpiexec/orders/exploration.h"
@@ -14,6 +15,8 @@ int Main(int argc, char** argv) {
     return RunAgent(std::span(arguments).subspan(1));
   const Options options = Options::Parse(arguments);
   if (!options.text_to_print.empty()) return WriteAll(STDOUT_FILENO, options.text_to_print) ? 0 : 1;
+  if (!options.remark.empty())
+    PrintDiagnostic(Cat(ToolName(), ": ", Printable(options.remark), "\n"));
   if (options.explored_orders != 0) return Explore(options);
   Supervisor supervisor(options);
   return supervisor.Finish(supervisor.Run());

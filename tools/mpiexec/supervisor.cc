@@ -28,6 +28,17 @@ constexpr int64_t kDeadlockSearchInterval = 100 * kMillisecond;
 constexpr int kPromptMilliseconds = 100;
 constexpr int kTimedOut = 124;  // As timeout(1) has it.
 
+// With each %x replaced by its field.
+std::string Expanded(std::string_view pattern, const std::map<char, std::string>& fields) {
+  std::string text;
+  for (size_t i = 0; i < pattern.size(); ++i) {
+    const bool is_field =
+        pattern[i] == '%' && i + 1 < pattern.size() && fields.contains(pattern[i + 1]);
+    text += is_field ? fields.at(pattern[++i]) : std::string(1, pattern[i]);
+  }
+  return text;
+}
+
 Allocation AllocationFor(const Options& options) {
   Environment environment;
   // The parent of such a job listens on this host alone.
@@ -64,6 +75,8 @@ Supervisor::Outcome Supervisor::Run() {
   if (const std::vector<int>& chosen = options_.memcheck_ranks;
       !chosen.empty() && chosen.front() >= std::ssize(places))
     Fail("--memcheck-ranks names none of the job's ", Plural(std::ssize(places), "rank"));
+  if (options_.input_rank >= std::ssize(places))
+    Fail("--stdin names none of the job's ", Plural(std::ssize(places), "rank"));
   StartJob(plan_, places);
   while (!cluster_.is_over()) {
     HandleEvents();
@@ -103,17 +116,17 @@ void Supervisor::StartJob(const Plan& plan, const std::vector<Placer::Place>& pl
   std::vector<int> agents;
   std::vector<int> programs;
   try {
-    for (const auto& [host, program] : places) {
+    for (const auto& [host, program, cores] : places) {
       const auto rank = static_cast<int>(agents.size());
       const int number = first + rank;
       if (options_.shows_map)
         Say(Cat("rank ", number, " runs ", plan.order.programs[program].command[0], " on host ",
                 host));
-      ranks_.push_back({cluster_.AgentOn(host), ForwarderFor(number, "stdout", output_),
-                        ForwarderFor(number, "stderr", errors_)});
+      ranks_.push_back({cluster_.AgentOn(host), ForwarderFor(number, host, false),
+                        ForwarderFor(number, host, true)});
       agents.push_back(ranks_.back().agent);
       programs.push_back(program);
-      ranks_by_agent[agents.back()].push_back({rank, program});
+      ranks_by_agent[agents.back()].push_back({rank, program, cores});
     }
   } catch (const Failure& failure) {
     NoteFailure(1, Cat("rank ", ranks_.size(), " cannot start on host ", places[agents.size()].host,
@@ -123,7 +136,7 @@ void Supervisor::StartJob(const Plan& plan, const std::vector<Placer::Place>& pl
   }
   int slots = 0;
   for (const Host& host : placer_.hosts()) slots += host.slots;
-  pmi_.AddJob(agents, programs, slots, !plan.order.takes_input);
+  pmi_.AddJob(agents, programs, slots, plan.order.is_spawned);
   collector_.AddRanks(static_cast<int>(places.size()));
   running_ += static_cast<int>(places.size());
   Order order = plan.order;
@@ -131,6 +144,7 @@ void Supervisor::StartJob(const Plan& plan, const std::vector<Placer::Place>& pl
   order.first_number = first;
   for (auto& [agent, ranks] : ranks_by_agent) {
     order.ranks = std::move(ranks);
+    order.binding = placer_.BindingOn(cluster_.HostOf(agent));
     cluster_.Start(agent, order);
   }
   if (!cluster_.has_distant_agents()) return;
@@ -138,9 +152,16 @@ void Supervisor::StartJob(const Plan& plan, const std::vector<Placer::Place>& pl
     sink->WhileBlocked([this] { cluster_.KeepAlive(); });
 }
 
-LineForwarder Supervisor::ForwarderFor(int rank, const char* stream, OutputSink& sink) const {
+LineForwarder Supervisor::ForwarderFor(int rank, const std::string& host, bool is_for_errors) {
+  const std::string stream = is_for_errors ? "stderr" : "stdout";
+  const std::map<char, std::string> fields{
+      {'r', Cat(rank)}, {'h', host}, {'s', stream}, {'g', "0"}};
+  const bool goes_to_errors = is_for_errors && !options_.merges_errors;
+  const std::string tag = Expanded(options_.output_tag, fields);
+  const std::string& pattern = goes_to_errors ? options_.error_pattern : options_.output_pattern;
+  if (!pattern.empty()) return {nullptr, tag, Expanded(pattern, fields)};
   const std::string& directory = options_.output_directory;
-  return {sink, options_.tags_output ? Cat("[", rank, "]<", stream, ">: ") : "",
+  return {goes_to_errors ? &errors_ : &output_, tag,
           directory.empty() ? "" : Cat(directory, "/rank.", rank, ".", stream)};
 }
 
@@ -188,7 +209,7 @@ void Supervisor::ForwardInput() {
   const ssize_t length = read(STDIN_FILENO, block.data(), block.size());
   if (length < 0 && (errno == EAGAIN || errno == EINTR)) return;
   wants_input_ = false;
-  cluster_.Send(ranks_[0].agent, Frame::Kind::kInput, 0,
+  cluster_.Send(ranks_[options_.input_rank].agent, Frame::Kind::kInput, 0,
                 {block.data(), static_cast<size_t>(std::max<ssize_t>(length, 0))});
 }
 

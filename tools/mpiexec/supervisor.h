@@ -44,7 +44,7 @@ class Supervisor final : Cluster::Listener {
   };
 
   void StartJob(const Plan& plan, const std::vector<Placer::Place>& places);
-  LineForwarder ForwarderFor(int rank, const char* stream, OutputSink& sink) const;
+  LineForwarder ForwarderFor(int rank, const std::string& host, bool is_for_errors);
   std::string Spawn(const PmiMessage& request);
   std::string Describe(int rank) const;
 

@@ -133,7 +133,8 @@ void Type_match_size(int typeclass, int size, MPI_Datatype& datatype) {
       {MPI_TYPECLASS_INTEGER, MPI_INTEGER16}, {MPI_TYPECLASS_REAL, MPI_REAL4},
       {MPI_TYPECLASS_REAL, MPI_REAL8},        {MPI_TYPECLASS_REAL, MPI_REAL16},
       {MPI_TYPECLASS_COMPLEX, MPI_COMPLEX8},  {MPI_TYPECLASS_COMPLEX, MPI_COMPLEX16},
-      {MPI_TYPECLASS_COMPLEX, MPI_COMPLEX32}};
+      {MPI_TYPECLASS_COMPLEX, MPI_COMPLEX32}, {MPI_TYPECLASS_REAL, MPI_REAL2},
+      {MPI_TYPECLASS_COMPLEX, MPI_COMPLEX4}};
   for (const auto& [its_class, type] : sized_types) {
     if (its_class == typeclass && Find<Datatype>(type)->size() == size) {
       datatype = type;

@@ -14,13 +14,13 @@ Ref<Info> FortranFacts() {
   for (const char* type : {"logical", "integer", "real"})
     facts->Set(Cat("mpi_", type, "_size"), "4");
   facts->Set("mpi_double_precision_size", "8");
-  for (const char* type : {"logical1", "logical2", "logical4", "logical8", "logical16", "integer1",
-                           "integer2", "integer4", "integer8", "integer16", "real4", "real8",
-                           "real16", "complex8", "complex16", "complex32", "double_complex"}) {
+  for (const char* type :
+       {"logical1", "logical2", "logical4", "logical8", "logical16", "integer1", "integer2",
+        "integer4", "integer8", "integer16", "real2", "real4", "real8", "real16", "complex4",
+        "complex8", "complex16", "complex32", "double_complex"}) {
     facts->Set(Cat("mpi_", type, "_supported"), "true");
   }
-  for (const char* type : {"real2", "complex4"})
-    facts->Set(Cat("mpi_", type, "_supported"), "false");
+
   return facts;
 }
 

@@ -41,6 +41,8 @@ void Session_init(const Info& info, ErrorHandler& errhandler, MPI_Session& sessi
   made->hints.Set("thread_level", ThreadLevelName(level));
   made->hints.Set("mpi_memory_alloc_kinds", kMemoryKinds);
   StartUsing(level);
+  // A level holds for one session, and another thread may have another.
+  runtime().progress.AdmitThreads();
   session = Publish(*made);
 }
 

@@ -24,6 +24,7 @@ class Binding:
     function: Function
     language: Language
     large: bool
+    describes_all: bool = False  # passes every choice argument by a descriptor, as MPICH does
 
     @property
     def is_fortran(self) -> bool:
@@ -39,7 +40,8 @@ class Binding:
         if self.language is not Language.F08:
             return self.c_name
         has_choice = any(p.kind in CHOICES for p in self.function.parameters)
-        return self.c_name + ("_f08ts" if has_choice else "_f08")
+        suffix = "_f08ts" if has_choice else "_f08"
+        return self.c_name + suffix + ("_whole" if self.describes_all else "")
 
     @property
     def parameters(self) -> list[Parameter]:
@@ -61,7 +63,7 @@ class Binding:
 
     def has_descriptor(self, parameter: Parameter) -> bool:
         """The compiler may copy other memory that is needed only during the call."""
-        is_held = parameter.kind in CHOICES and "async" in parameter.flags
+        is_held = parameter.kind in CHOICES and ("async" in parameter.flags or self.describes_all)
         return self.language is Language.F08 and (parameter.kind in BUFFERS or is_held)
 
 
@@ -92,3 +94,12 @@ def bindings(functions: list[Function], language: Language) -> list[Binding]:
             forms = function.forms() if has_large else [False]
         result += [Binding(function, language, large) for large in forms]
     return result
+
+
+def with_all_descriptors(f08: list[Binding]) -> list[Binding]:
+    """Those that are different if every choice argument has a descriptor."""
+    return [
+        Binding(binding.function, binding.language, binding.large, True)
+        for binding in f08
+        if any(p.kind in CHOICES and not binding.has_descriptor(p) for p in binding.parameters)
+    ]

@@ -167,6 +167,8 @@ def argument(binding: Binding, parameter: Parameter) -> str:
     name, kind, function = parameter.name, parameter.kind, binding.function
     if not binding.has(parameter):
         return "Any(0)"
+    if function.name in ("Get_address", "Address") and kind in CHOICES and not binding.is_fortran:
+        return f"Any({name})"
     if kind in CHOICES and "tool" not in function.flags:
         return _buffer(binding, parameter)
     if kind == "callback":

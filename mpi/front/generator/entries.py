@@ -58,8 +58,7 @@ def _described(binding: Binding) -> list[str]:
     if binding.language is not Language.FORTRAN or not binding.has_ierror:
         return []
     arguments = ", ".join(filter(None, (description(binding, p) for p in binding.parameters)))
-    listed = f"std::initializer_list<foreign::Argument>{{{arguments}}}"
-    return [f"if (foreign::WantsArguments()) foreign::DescribeArguments({listed}, ierror);"]
+    return [f"if (foreign::WantsArguments()) entry.Describe({{{arguments}}}, ierror);"]
 
 
 def _body(binding: Binding) -> list[str]:

@@ -14,6 +14,7 @@ class Facts:
     variables: dict[str, str]
     c_values: dict[str, str]
     fortran_values: dict[str, str]
+    also: dict[str, list[str]]
 
 
 def read_facts(path: Path, constants: list[Constant]) -> Facts:
@@ -29,6 +30,7 @@ def read_facts(path: Path, constants: list[Constant]) -> Facts:
         {name: value for name, (value,) in sections["variables"].items()},
         {name: both[0] for name, both in values.items()},
         {name: both[-1] for name, both in values.items()},
+        sections.get("also", {}),
     )
 
 
@@ -68,7 +70,10 @@ def _dialect(language: str, facts: Facts, constants: list[Constant]) -> list[str
     values = facts.fortran_values if is_fortran else facts.c_values
     lines, translations = [], []
     for name, value_class in VALUE_CLASSES.items():
+        also = {key: both[-1 if is_fortran else 0] for key, both in facts.also.items()}
         pairs = _pairs(name, values, constants)
+        if name != "error_code":
+            pairs += _pairs(name, {k: v for k, v in also.items() if v != "-"}, constants)
         table = f"{language}_{name}" if pairs else "{}"
         if pairs:
             lines.append(f"const Translation::Pair {table}[] = {{{', '.join(pairs)}}};")
@@ -81,7 +86,10 @@ def _dialect(language: str, facts: Facts, constants: list[Constant]) -> list[str
         next(str(i) for i, meaning in enumerate(status) if part in meaning)
         for part in ("source", "tag", "error", "size_low", "size_high", "cancelled")
     ]
-    head = f"{int(is_fortran)}, {{{len(status)}, {', '.join(places)}}}"
+    extents = ["Standard", "OpenMpi", "Mpich"].index(facts.layout["extents"][0])
+    optional = facts.layout["ierror"] == ["optional"]
+    habits = f"{int(is_fortran)}, foreign::Extents{{{extents}}}, {int(optional)}"
+    head = f"{habits}, {{{len(status)}, {', '.join(places)}}}"
     return [*lines, f"const Dialect {language}_dialect{{{head}, {{", *translations, "}};"]
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import entries
 import fortran
-from bindings import Language, bindings
+import spellings
+from bindings import Language, bindings, with_all_descriptors
 from facts import dialects, read_facts
 from table import read_chapter, read_constants
 
@@ -15,9 +16,8 @@ NOTICE = "Generated from the API table."
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     languages = [language.value for language in Language]
-    parser.add_argument(
-        "product", choices=[*languages, "value_classes", "core", "dialects", "mpif", "modules"]
-    )
+    products = ["value_classes", "core", "dialects", "mpif", "modules", "whole", "spellings"]
+    parser.add_argument("product", choices=languages + products)
     parser.add_argument("--constants", type=Path, required=True)
     parser.add_argument("--facts", type=Path, required=True)
     parser.add_argument("--template", type=Path, required=True)
@@ -36,13 +36,18 @@ def main() -> None:
         lines = entries.core_header(functions)
     elif options.product == "dialects":
         lines = dialects(facts, constants)
+    elif options.product == "whole":
+        whole = with_all_descriptors(bindings(functions, Language.F08))
+        lines = entries.entry_points(whole, Language.F08)
+    elif options.product == "spellings":
+        lines = spellings.linker_script(options.facts.stem, functions)
     elif options.product == "mpif":
         lines = fortran.include_file(constants, facts, plain)
     else:
         f08 = bindings(functions, Language.F08)
         lines = fortran.modules(options.template.read_text(), constants, facts, plain, f08)
-    comment = "!" if options.product in ("mpif", "modules") else "//"
-    print("\n".join([f"{comment} {NOTICE}", *lines]))
+    comment = "! {}" if options.product in ("mpif", "modules") else "/* {} */"
+    print("\n".join([comment.format(NOTICE), *lines]))
 
 
 if __name__ == "__main__":

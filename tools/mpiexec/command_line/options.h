@@ -10,8 +10,11 @@
 #include "job/spawn_request.h"
 #include "tools/agent/order.h"
 #include "tools/mpiexec/hosts/hosts.h"
+#include "tools/mpiexec/hosts/rank_file.h"
 
 namespace limpid::tools {
+
+inline constexpr const char* kOpenMpiTag = "[%r]<%s>: ";
 
 struct Program {
   int ranks = 0;                     // 0 if that was not stated.
@@ -45,7 +48,19 @@ struct Options {
   bool shows_map = false;
   bool shows_allocation = false;
 
-  bool tags_output = false;
+  bool ranks_by_host = false;  // Once the hosts have their shares, the ranks go round them.
+  bool refuses_oversubscription = false;
+  std::string slot_type = "Core";  // What counts as a slot of this host.
+  std::vector<RankPlace> rank_file;
+  std::optional<std::string> passed_variables;  // A list, unless all are passed to other hosts.
+  std::string search_path;
+  int input_rank = 0;  // -1 for none.
+  // In these three, %r is the rank, %h its host and %s the stream.
+  std::string output_tag;
+  std::string output_pattern;
+  std::string error_pattern;
+  bool merges_errors = false;
+  std::string remark;  // For the user, before the job starts.
   std::string output_directory;
   int64_t timeout = 0;  // In seconds; 0 for none.
 

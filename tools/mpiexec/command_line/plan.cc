@@ -85,7 +85,8 @@ Plan::Plan(const Options& options, const Parameters& parameters, bool has_other_
                                            WatchesFragments(options, parameters);
   order.abi = options.abi;
   order.binding = options.binding;
-  order.takes_input = !options.is_spawned;
+  order.is_spawned = options.is_spawned;
+  order.input_rank = options.is_spawned ? -1 : options.input_rank;
   gathers = parent != nullptr ? parent->gathers
                               : order.adds_valgrind || (options.check && !has_own_valgrind);
   steers = !options.order.empty();
@@ -107,6 +108,8 @@ Plan::Plan(const Options& options, const Parameters& parameters, bool has_other_
         "--check without valgrind");
   }
   Environment common;
+  if (options.passed_variables) common.KeepOnly(Split(*options.passed_variables, ','));
+  if (!options.search_path.empty()) common.Prepend("PATH", options.search_path, ":");
   common.ForgetLaunchers();
   for (const std::string_view prefix : kOfTheHost) common.UnsetAll(prefix);
   ExportParameters(parameters, common);

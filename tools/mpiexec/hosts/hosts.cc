@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "base/settings_file.h"
 #include "job/ip_address.h"
 #include "job/job.h"
+#include "tools/agent/binder.h"
+#include "tools/common/child_processes.h"
 #include "tools/mpiexec/command_line/options.h"
 
 namespace limpid::tools {
@@ -63,6 +66,12 @@ class HostListBuilder {
     for (const std::string_view word : std::span(words).subspan(1)) {
       const size_t equals = word.find('=');
       const std::string key = Lowercase(word.substr(0, equals));
+      if (key == "binding" && equals != std::string_view::npos) {
+        host.binding = Lowercase(word.substr(equals + 1));
+        if (host.binding != "none" && Binder::TypeNamed(host.binding).empty())
+          Fail(source, ": '", host.binding, "' is no resource to bind to");
+        continue;
+      }
       const bool is_limit = key == "max_slots" || key == "max-slots";
       if (equals == std::string_view::npos ||
           !(is_limit || key == "slots" || key == "cpu" || key == "count"))
@@ -71,6 +80,7 @@ class HostListBuilder {
       if (!is_limit || host.slots == 0) host.slots = slots;
     }
     Add(host.name, host.slots, source);
+    if (!host.binding.empty()) hosts_[places_.at(Lowercase(host.name))].binding = host.binding;
   }
 
   HostList Finish(std::string_view source) {
@@ -113,13 +123,14 @@ void ExpandName(const std::string& done, std::string_view rest, std::vector<std:
   }
 }
 
-// The counts read "4(x2),1".
-HostList SlurmHosts(const Environment& environment) {
-  const char* source =
-      environment.Has("SLURM_TASKS_PER_NODE") ? "SLURM_TASKS_PER_NODE" : "SLURM_JOB_CPUS_PER_NODE";
+// Of one component, whose variables end in `suffix`. The counts read "4(x2),1". Returns the names.
+std::vector<std::string> AddSlurmHosts(const Environment& environment, const std::string& suffix,
+                                       HostListBuilder& builder) {
+  const std::string tasks = "SLURM_TASKS_PER_NODE" + suffix;
+  const std::string source = environment.Has(tasks) ? tasks : "SLURM_JOB_CPUS_PER_NODE" + suffix;
+  const std::string list = "SLURM_JOB_NODELIST" + suffix;
   const std::string counts = environment.Get(source);
-  const std::vector<std::string> names = ExpandNodeList(environment.Get("SLURM_JOB_NODELIST"));
-  HostListBuilder builder;
+  std::vector<std::string> names = ExpandNodeList(environment.Get(list));
   size_t next = 0;
   for (const std::string_view item : Split(counts, ',')) {
     const size_t times = item.find("(x");
@@ -127,10 +138,39 @@ HostList SlurmHosts(const Environment& environment) {
                       ? 1
                       : Slots(item.substr(times + 2, item.size() - times - 3), source);
     for (; repeats != 0 && next < names.size(); --repeats)
-      builder.Add(names[next++], Slots(item.substr(0, times), source), "SLURM_JOB_NODELIST");
+      builder.Add(names[next++], Slots(item.substr(0, times), source), list);
   }
-  if (next == 0 && !names.empty()) Fail(source, " is not set, though SLURM_JOB_NODELIST is");
-  return builder.Finish("SLURM_JOB_NODELIST");
+  if (next == 0 && !names.empty()) Fail(source, " is not set, though ", list, " is");
+  return names;
+}
+
+// From the instance's resource set, in the form of Flux's RFC 20.
+void AddFluxHosts(const Environment& environment, HostListBuilder& builder,
+                  std::map<std::string, int>& ranks) {
+  const std::array<std::string, 3> command{environment.FindProgram("flux"), "resource", "R"};
+  if (command[0].empty()) Fail("FLUX_URI is set, but flux is not on PATH");
+  try {
+    const nlohmann::json execution =
+        nlohmann::json::parse(OutputOf(command, environment.Entries())).at("execution");
+    const auto numbers = [](const std::string& set) {
+      return ParseNumberList(set, Options::kMaxRanks).value_or(std::vector<int>());
+    };
+    std::map<int, size_t> cores;
+    for (const nlohmann::json& group : execution.at("R_lite")) {
+      for (const int rank : numbers(group.at("rank")))
+        cores[rank] = numbers(group.at("children").at("core")).size();
+    }
+    auto next = cores.begin();
+    for (const nlohmann::json& list : execution.at("nodelist")) {
+      for (const std::string& name : ExpandNodeList(list.get<std::string>())) {
+        if (next == cores.end()) break;
+        ranks.try_emplace(name, next->first);
+        builder.Add(name, static_cast<int>(next++->second), "flux resource R");
+      }
+    }
+  } catch (const nlohmann::json::exception& error) {
+    Fail("FLUX_URI is set, but flux resource R names no hosts: ", error.what());
+  }
 }
 
 }  // namespace
@@ -166,10 +206,31 @@ std::vector<std::string> ExpandNodeList(std::string_view list) {
 
 Allocation::Allocation(const Environment& environment) {
   HostListBuilder builder;
-  if (environment.Has("SLURM_JOB_ID") && environment.Has("SLURM_JOB_NODELIST")) {
+  // Flux may run inside another's allocation. A task of `flux run` has only its own host.
+  if (environment.Has("FLUX_URI") && !environment.Has("FLUX_JOB_ID")) {
+    scheduler = "Flux";
+    starter = Starter::kFlux;
+    AddFluxHosts(environment, builder, numbers);
+    hosts = builder.Finish("flux resource R");
+  } else if (environment.Has("SLURM_JOB_ID") &&
+             (environment.Has("SLURM_JOB_NODELIST") || environment.Has("SLURM_HET_SIZE"))) {
     scheduler = "Slurm";
     starter = Starter::kSlurm;
-    hosts = SlurmHosts(environment);
+    for (int group = 0; environment.Has(Cat("SLURM_JOB_NODELIST_HET_GROUP_", group)); ++group) {
+      for (const std::string& name : AddSlurmHosts(environment, Cat("_HET_GROUP_", group), builder))
+        numbers.try_emplace(name, group);
+    }
+    if (numbers.empty()) AddSlurmHosts(environment, "", builder);
+    hosts = builder.Finish("SLURM_JOB_NODELIST");
+  } else if (environment.Has("LSB_JOBID") && environment.Has("LSB_MCPU_HOSTS")) {
+    scheduler = "LSF";
+    starter = Starter::kLsf;
+    const std::string list = environment.Get("LSB_MCPU_HOSTS");
+    const std::vector<std::string_view> words = Split(list, ' ');  // Hosts and their slots in turn.
+    for (size_t i = 0; i < words.size(); i += 2)
+      builder.Add(words[i], Slots(i + 1 < words.size() ? words[i + 1] : "", "LSB_MCPU_HOSTS"),
+                  "LSB_MCPU_HOSTS");
+    hosts = builder.Finish("LSB_MCPU_HOSTS");
   } else if (environment.Has("PE_HOSTFILE") && environment.Has("JOB_ID")) {
     scheduler = "Grid Engine";
     starter = Starter::kGridEngine;

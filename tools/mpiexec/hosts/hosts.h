@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,7 +13,8 @@ struct Host {
   bool operator==(const Host&) const = default;
 
   std::string name;
-  int slots = 0;  // 0 if none were stated.
+  int slots = 0;             // 0 if none were stated.
+  std::string binding = {};  // As for --bind-to, if a host file has one.
 };
 
 // In order of first mention. Names that differ only in letter case are one host.
@@ -26,7 +28,7 @@ HostList ReadHostFile(const std::string& path);
 // Slurm's notation: "n[01-03,7],m".
 std::vector<std::string> ExpandNodeList(std::string_view list);
 
-enum class Starter : uint8_t { kSsh, kSlurm, kGridEngine, kPbs, kFork };
+enum class Starter : uint8_t { kSsh, kSlurm, kGridEngine, kPbs, kLsf, kFlux, kFork };
 
 // The hosts that a scheduler has given to this job. Empty outside one.
 struct Allocation {
@@ -35,6 +37,7 @@ struct Allocation {
   std::string_view scheduler;
   Starter starter = Starter::kSsh;
   HostList hosts;
+  std::map<std::string, int> numbers;  // Of a host: its rank in Flux, or its component in Slurm.
   std::vector<std::string> pbs_lines;  // pbsdsh names a host by its line.
 };
 

@@ -1,19 +1,55 @@
 #include "tools/mpiexec/hosts/placement.h"
 
 #include <algorithm>
+#include <climits>
+#include <ranges>
 
 #include "base/error.h"
 #include "job/job.h"
+#include "tools/agent/binder.h"
 
 namespace limpid::tools {
 
 Placer::Placer(const Options& options, const Allocation& allocation)
     : options_(options), allocation_(allocation) {
   const HostList& named = options.programs.front().hosts;
+  // Counting the cores takes a while, and seldom matters.
+  const bool counts_cores =
+      named.empty() && allocation.hosts.empty() &&
+      (options.programs.front().ranks == 0 || options.refuses_oversubscription);
+  const int own_slots =
+      counts_cores ? std::max(1, Binder::Count(options.slot_type) / options.binding.width) : 1;
   hosts_ = Resolved(!named.empty()              ? named
                     : !allocation.hosts.empty() ? allocation.hosts
-                                                : HostList{{HostName(), 1}});
+                                                : HostList{{HostName(), own_slots}});
   for (const Program& program : options.programs) Resolved(program.hosts);
+  for (const RankPlace& place : options.rank_file) {
+    if (!place.host.starts_with("+n")) Resolved(ParseHosts(place.host));
+  }
+}
+
+BindingPolicy Placer::BindingOn(const std::string& host) const {
+  BindingPolicy policy = options_.binding;
+  for (const Host& named : options_.programs.front().hosts) {
+    if (!named.binding.empty() &&
+        (IsSameHost(named.name, host) || (IsThisHost(named.name) && IsThisHost(host))))
+      policy.bind_to = named.binding == "none" ? "" : Binder::TypeNamed(named.binding);
+  }
+  return policy;
+}
+
+void Placer::FollowRankFile(std::vector<Place>& places) {
+  if (places.size() > options_.rank_file.size())
+    Fail("the rank file has no line for rank ", options_.rank_file.size());
+  for (size_t rank = 0; rank < places.size(); ++rank) {
+    const auto& [host, cores] = options_.rank_file[rank];
+    const int64_t index =
+        host.starts_with("+n") ? ParseInteger(host.substr(2)).value_or(INT_MAX) : -1;
+    if (index >= std::ssize(hosts_))
+      Fail("the rank file names ", host, ", but the job has ", Plural(std::ssize(hosts_), "host"));
+    places[rank].host = index >= 0 ? hosts_[index].name : Resolved(ParseHosts(host))[0].name;
+    places[rank].cores = cores;
+  }
 }
 
 // One name for each host, and slots for all.
@@ -45,6 +81,7 @@ HostList Placer::Resolved(HostList wanted) {
 }
 
 std::vector<Placer::Place> Placer::PlaceJob(const std::vector<Program>& programs) {
+  const bool has_rank_file = !options_.rank_file.empty() && used_.empty();
   std::vector<Place> places;
   for (int index = 0; index < std::ssize(programs); ++index) {
     const Program& program = programs[index];
@@ -52,11 +89,13 @@ std::vector<Placer::Place> Placer::PlaceJob(const std::vector<Program>& programs
     int64_t ranks = program.ranks;
     if (ranks == 0 && programs.size() == 1) {
       for (const Host& host : hosts) ranks += host.slots;
+      if (has_rank_file) ranks = std::ssize(options_.rank_file);
     }
     if (std::ssize(places) + ranks > Options::kMaxRanks)
       Fail("a job may have at most ", Options::kMaxRanks, " ranks");
     PlaceProgram(hosts, std::max(static_cast<int>(ranks), 1), index, places);
   }
+  if (has_rank_file) FollowRankFile(places);
   std::map<std::string, int> counts;
   for (const Place& place : places) {
     if (++counts[place.host] > Options::kMaxRanksOnHost)
@@ -68,8 +107,12 @@ std::vector<Placer::Place> Placer::PlaceJob(const std::vector<Program>& programs
 
 void Placer::PlaceProgram(const HostList& hosts, int ranks, int program,
                           std::vector<Place>& places) {
-  const size_t end = places.size() + ranks;
+  const size_t start = places.size();
+  const size_t end = start + ranks;
   for (bool has_room = true; places.size() < end;) {
+    if (!has_room && options_.refuses_oversubscription)
+      Fail("the hosts have slots for only ", places.size(),
+           " ranks, and are not to be oversubscribed");
     const size_t before = places.size();
     for (const Host& host : hosts) {
       int& used = used_[host.name];
@@ -81,6 +124,12 @@ void Placer::PlaceProgram(const HostList& hosts, int ranks, int program,
     }
     has_room = has_room && places.size() != before;
   }
+  if (!options_.ranks_by_host) return;
+  std::map<std::string, int> counts;
+  std::multimap<int, Place> by_round;
+  for (const Place& place : std::span(places).subspan(start))
+    by_round.emplace(counts[place.host]++, place);
+  std::ranges::copy(by_round | std::views::values, places.begin() + static_cast<ptrdiff_t>(start));
 }
 
 }  // namespace limpid::tools

@@ -15,6 +15,7 @@ class Placer {
   struct Place {
     std::string host;
     int program;
+    std::string cores = {};
   };
 
   Placer(const Options& options, const Allocation& allocation);
@@ -24,10 +25,13 @@ class Placer {
 
   // The hosts that programs without a list of their own use.
   const HostList& hosts() const { return hosts_; }
+  // A host file may give a host its own.
+  BindingPolicy BindingOn(const std::string& host) const;
   bool has_other_hosts() const { return has_other_hosts_; }
 
  private:
   HostList Resolved(HostList wanted);
+  void FollowRankFile(std::vector<Place>& places);
   void PlaceProgram(const HostList& hosts, int ranks, int program, std::vector<Place>& places);
 
   const Options& options_;

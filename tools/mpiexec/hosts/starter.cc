@@ -18,6 +18,22 @@ namespace {
 
 constexpr size_t kMostCallers = 256;
 
+// srun takes options from these. They are meant for the user's tasks, and would bind an agent, and
+// so all its ranks, to one task's share, or put labels or files in the way of its stream.
+constexpr auto kOptionsForTasks = std::to_array<std::string_view>(
+    {"SLURM_CPU_BIND", "SLURM_MEM_BIND", "SLURM_GPU", "SLURM_CPUS_PER_", "SRUN_CPUS_PER_TASK",
+     "SLURM_TRES_", "SLURM_NTASKS_PER_", "SLURM_THREADS_PER_CORE", "SLURM_HINT",
+     "SLURM_DISTRIBUTION", "SLURM_EXACT", "SLURM_EXCLUSIVE", "SLURM_LABELIO", "SLURM_STD",
+     "SRUN_INPUT", "SRUN_OUTPUT", "SRUN_ERROR", "SLURM_UNBUFFEREDIO", "SLURM_WAIT"});
+
+Environment ShellEnvironment(Starter starter) {
+  Environment environment;
+  for (const std::string_view prefix : kOptionsForTasks) {
+    if (starter == Starter::kSlurm) environment.UnsetAll(prefix);
+  }
+  return environment;
+}
+
 // Takes as long wherever the two differ.
 bool IsSecret(std::string_view word) {
   const std::string secret = Environment().Get(kCallSecret);
@@ -58,7 +74,8 @@ StartedAgent AgentStarter::Start(const std::string& host, int number) {
   dup2(calls_back ? words.theirs.get() : output.theirs.get(), STDOUT_FILENO);
   dup2(words.theirs.get(), STDERR_FILENO);
   subreaper_.RestoreSignals();
-  execv(shell.c_str(), ExecArray(command).data());
+  const std::vector<std::string> variables = ShellEnvironment(starter).Entries();
+  execve(shell.c_str(), ExecArray(command).data(), ExecArray(variables).data());
   PrintDiagnostic(Cat("cannot run ", shell, ": ", std::strerror(errno), "\n"));
   _exit(126);
 }
@@ -87,19 +104,19 @@ std::vector<std::string> AgentStarter::CommandFor(Starter starter, const std::st
   const std::string program =
       (options_.prefix.empty() ? InstallPrefix() : options_.prefix) + "/bin/mpiexec";
   if (starter == Starter::kSlurm) {
-    return {"srun",
-            "--nodelist=" + host,
-            "--nodes=1",
-            "--ntasks=1",
-            "--ntasks-per-node=1",
-            "--overlap",
-            "--whole",
-            "--mpi=none",
-            "--export=ALL",
-            "--chdir=/",
-            "--quiet",
-            program,
-            "--agent"};
+    std::vector<std::string> command{"srun",         "--nodelist=" + host,  "--nodes=1",
+                                     "--ntasks=1",   "--ntasks-per-node=1", "--overlap",
+                                     "--whole",      "--cpu-bind=none",     "--mpi=none",
+                                     "--export=ALL", "--chdir=/",           "--quiet"};
+    if (allocation_.numbers.contains(host))
+      command.push_back(Cat("--het-group=", allocation_.numbers.at(host)));
+    command.insert(command.end(), {program, "--agent"});
+    return command;
+  }
+  if (starter == Starter::kLsf) return {"blaunch", "-no-shell", host, program, "--agent"};
+  if (starter == Starter::kFlux) {
+    if (!allocation_.numbers.contains(host)) Fail("Flux has no such host; or use --launcher ssh");
+    return {"flux", "exec", "-r", Cat(allocation_.numbers.at(host)), program, "--agent"};
   }
   if (starter == Starter::kGridEngine)
     return {"qrsh", "-inherit", "-noshell", host, program, "--agent"};

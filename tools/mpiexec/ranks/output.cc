@@ -34,7 +34,7 @@ bool OutputSink::WritePatiently(std::string_view text) const {
 
 bool OutputSink::is_terminal() const { return isatty(descriptor_) != 0; }
 
-LineForwarder::LineForwarder(OutputSink& sink, std::string tag, std::string copy)
+LineForwarder::LineForwarder(OutputSink* sink, std::string tag, std::string copy)
     : sink_(sink), tag_(std::move(tag)), copy_(std::move(copy)) {
   WriteCopy(O_TRUNC, "");
 }
@@ -54,19 +54,23 @@ void LineForwarder::Add(std::string_view text) {
   }
   partial_ += text.substr(whole);
   if (partial_.size() > kMaxLine) FlushPartialLine();
-  WriteCopy(O_APPEND, text);
+  if (sink_ != nullptr) WriteCopy(O_APPEND, text);
 }
 
 void LineForwarder::FlushPartialLine() {
   std::string text = std::exchange(partial_, {});
   if (!tag_.empty()) {
-    bool starts_line = !sink_.IsMidLine(this);
+    bool starts_line = sink_ == nullptr || !sink_->IsMidLine(this);
     for (const char letter : std::exchange(text, {})) {
       if (std::exchange(starts_line, letter == '\n')) text += tag_;
       text += letter;
     }
   }
-  sink_.Write(this, text);
+  if (sink_ != nullptr) {
+    sink_->Write(this, text);
+  } else if (!text.empty()) {
+    WriteCopy(O_APPEND, text);
+  }
 }
 
 }  // namespace limpid::tools

@@ -35,8 +35,8 @@ class LineForwarder {
   static constexpr size_t kMaxLine = 16 << 20;
 
   // Each line gets `tag` in front. Unless `copy` is empty, that file is made, and gets the output
-  // too.
-  LineForwarder(OutputSink& sink, std::string tag, std::string copy);
+  // too; without a `sink`, only that.
+  LineForwarder(OutputSink* sink, std::string tag, std::string copy);
 
   // Throws a Failure if the copy cannot be written.
   void Add(std::string_view text);
@@ -48,7 +48,7 @@ class LineForwarder {
  private:
   void WriteCopy(int flags, std::string_view text) const;
 
-  OutputSink& sink_;
+  OutputSink* sink_;
   const std::string tag_;
   const std::string copy_;
   std::string partial_;
