@@ -150,8 +150,15 @@ void ReportStackOnSignal() {
 }
 
 std::string SignalName(int signal) {
-  const char* name = sigabbrev_np(signal);
-  return name == nullptr ? Cat("signal ", signal) : Cat("SIG", name, " (", strsignal(signal), ")");
+  // glibc has these only from 2.32 on.
+  const std::vector<std::string_view> names = Split(
+      "HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT CHLD CONT STOP "
+      "TSTP TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH POLL PWR SYS",
+      ' ');
+  static_assert(SIGBUS == 7 && SIGSYS == 31);
+  return signal < 1 || signal > SIGSYS
+             ? Cat("signal ", signal)
+             : Cat("SIG", names[signal - 1], " (", strsignal(signal), ")");
 }
 
 std::string_view CureForSignal(int signal) {

@@ -23,10 +23,12 @@ fi
 export PATH=$conda/bin:/usr/bin:/bin CC=$conda/bin/gcc JAVA_HOME=$conda/lib/jvm CONDA_PREFIX=$conda
 export CPLUS_INCLUDE_PATH=$conda/include LIBRARY_PATH=$conda/lib PKG_CONFIG_PATH=$conda/lib/pkgconfig
 options=(--config=bazel7 --symlink_prefix=/ "--linkopt=-Wl,-rpath,$conda/lib")
+options+=(--linkopt=-ldl --linkopt=-pthread) # glibc before 2.34 has them apart.
 for name in PATH CPLUS_INCLUDE_PATH LIBRARY_PATH PKG_CONFIG_PATH; do
   options+=("--action_env=$name")
 done
-bazel-real --batch --output_user_root="$cache/rootless" run "${options[@]}" //:install -- "$prefix"
+# Its helpers find their libraries only from there.
+bazel-real --batch --output_user_root="$conda/share/bazel" run -k "${options[@]}" //:install -- "$prefix"
 tools/packaging/bundle.sh "$conda" "$prefix"
 
 if [[ -n $tarball ]]; then

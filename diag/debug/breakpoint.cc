@@ -12,6 +12,8 @@
 #include <array>
 #include <atomic>
 #include <csignal>
+#include <cstddef>
+#include <functional>
 
 namespace limpid {
 namespace {
@@ -90,8 +92,12 @@ std::unique_ptr<Breakpoint> Breakpoint::Arm(Address byte) {
   wish.bp_len = HW_BREAKPOINT_LEN_1;
   wish.sample_period = 1;
   wish.exclude_kernel = wish.exclude_hv = 1;  // Or it needs privileges.
-  wish.inherit = wish.inherit_thread = 1;
-  wish.sigtrap = wish.remove_on_exec = 1;
+  wish.inherit = 1;
+  // inherit_thread, remove_on_exec and sigtrap, which the headers before Linux 5.13 lack.
+  constexpr uint64_t kNewerFlags = uint64_t{7} << 35;
+  const Bytes flags = WritableBytesOf(wish).subspan(
+      offsetof(perf_event_attr, read_format) + sizeof wish.read_format, sizeof kNewerFlags);
+  std::ranges::transform(flags, BytesOf(kNewerFlags), flags.begin(), std::bit_or());
   trap.depth = 0;
   trap.has_sprung = false;
   trap.event =

@@ -133,7 +133,7 @@ struct Word {
   char** old_stage = Find(entries, launch::kValgrindStage);
   *(old_stage != nullptr ? old_stage : entries + LengthOf(variables)) = stage.text.data();
   execve(words[0], words, entries);
-  dprintf(STDERR_FILENO, "limpid: cannot run Valgrind: %s\n", strerrordesc_np(errno));
+  dprintf(STDERR_FILENO, "limpid: cannot run Valgrind: %s\n", strerror(errno));
   _exit(126);
 }
 

@@ -80,6 +80,11 @@ const Basic kBasics[] = {
     LIMPID_BASIC(MPI_COMPLEX8, float[2], kFloatComplex),
     LIMPID_BASIC(MPI_COMPLEX16, double[2], kDoubleComplex),
     LIMPID_BASIC(MPI_COMPLEX32, __int128[2], kQuadComplex),
+    // Those of other ABIs, at values that the standard's leaves free.
+    {HandleCast<MPI_Datatype>(uintptr_t{586}), "MPIX_C_FLOAT16", 2, 2, Primitive::kHalf},
+    {HandleCast<MPI_Datatype>(uintptr_t{591}), "MPIX_BFLOAT16", 2, 2, Primitive::kOpaque},
+    {HandleCast<MPI_Datatype>(uintptr_t{595}), "MPIX_C_SHORT_FLOAT_COMPLEX", 4, 2,
+     Primitive::kHalfComplex},
 };
 
 std::vector<Datatype*> parameterized_types;

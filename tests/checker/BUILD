@@ -23,12 +23,15 @@ DATA = glob(["**/*.c"]) + [
     ("report_test", "report_test.py", None),
 ]]
 
-# Millions of round trips take many times as long on a shared core.
+# Millions of round trips take many times as long on a shared core. tools/test_slow.sh runs it.
 job_test(
     name = "cost_test",
     src = "cost_test.py",
     data = ["load.c"],
-    tags = ["exclusive"],
+    tags = [
+        "exclusive",
+        "manual",
+    ],
 )
 
 filegroup(

@@ -56,13 +56,15 @@ class Applications(JobCase):
 
     def test_mpi4py_from_debian_and_conda(self):
         conda = Path(os.environ["CONDA_MPICH"], "bin/python")
-        for python in (["/usr/bin/python3"], ["--abi", "mpich", conda]):
+        for python in (["/usr/bin/python3"], [conda]):
             for text in self.outputs("-n", 3, *python, PROGRAMS / "script.py"):
                 self.assertEqual(text, "passed\n")
 
     def test_another_mpi_does_not_pass_for_a_checked_one(self):
         conda = Path(os.environ["CONDA_MPICH"], "bin/python")
-        self.fails(["--check", "-n", 1, conda, PROGRAMS / "script.py"], 1, "another MPI", "--abi")
+        hidden = ["sh", "-c", '"$PYTHON" "$0"', PROGRAMS / "script.py"]
+        arguments = ["--check", "-n", 1, *hidden]
+        self.fails(arguments, 1, "another MPI", "--abi", env={"PYTHON": str(conda)})
 
     def test_parallel_hdf5(self):
         flags = ["-I/usr/include/hdf5/mpich", "-lhdf5_mpich"]

@@ -56,6 +56,15 @@ cc_binary(
     ("valgrind_test", "UnderValgrind"),
 ]]
 
+# tools/test_slow.sh runs it.
+job_test(
+    name = "thorough_test",
+    src = "matrix_test.py",
+    case = "UnderValgrindThoroughly",
+    data = [":suite"],
+    tags = ["manual"],
+)
+
 job_test(
     name = "coverage_test",
     src = "coverage_test.py",

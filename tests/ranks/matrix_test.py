@@ -51,7 +51,12 @@ class Native(SuiteCase):
 
 class UnderValgrind(SuiteCase):
     def test_is_clean(self):
-        for ranks in (1, 2, 3, 7):
+        self.passes("-n", 3, *VALGRIND, SUITE)
+
+
+class UnderValgrindThoroughly(SuiteCase):
+    def test_is_clean(self):
+        for ranks in (1, 2, 7):
             with self.subTest(ranks=ranks):
                 self.passes("-n", ranks, *VALGRIND, SUITE)
 

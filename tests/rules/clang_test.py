@@ -23,6 +23,13 @@ class Clang(MarkedCase):
                     program = build(name, level, *FLAGS, compiler=compiler)
                     self.assert_clean(checked("--check", "-n", 1, program))
 
+    def test_debug_information_that_valgrind_cannot_read_has_its_cure(self):
+        for version in (4, 5):
+            program = build("heap_window.c", f"-gdwarf-{version}", *FLAGS, compiler="clang")
+            job = checked("--memcheck", "-n", 1, program)
+            self.assertEqual("-gdwarf-4" in job.stderr, "unhandled dwarf2" in job.stderr)
+            self.assertTrue(version == 5 or "-gdwarf-4" not in job.stderr)
+
     def test_type_tags(self):
         def complaint(language, pointee, datatype):
             source = SCRATCH / "tagged.txt"

@@ -111,6 +111,12 @@ class CommandLines(ScriptCase):
         self.assertEqual(cores, ["0", "1", "4", "5"], job.stderr)
 
 
+class Instructions(JobCase):
+    def test_one_that_valgrind_lacks_has_its_cure(self):
+        source = written("wide.c", 'int main(void) { __asm__("vpxorq %zmm0, %zmm0, %zmm0"); }')
+        self.fails(["--memcheck", "-n", 1, compile_program(source)], 132, "-mno-avx512f")
+
+
 class Forks(JobCase):
     def test_a_child_that_exits_leaves_the_job_alone(self):
         program = compile_program("tests/tools/programs/forking.c")

@@ -18,6 +18,7 @@
 #include "job/job.h"
 #include "tools/common/installation.h"
 #include "tools/common/words.h"
+#include "tools/report/valgrind_limits.h"
 
 namespace limpid::tools {
 namespace {
@@ -288,6 +289,11 @@ void Supervisor::OnRankFrame(int number, const Frame& frame) {
     LineForwarder& stream = frame.kind == Frame::Kind::kOutput ? rank.output : rank.errors;
     stream.Add(frame.text);
     if (!frame.text.empty()) publisher()->NoteJobOutput();
+    if (plan_.order.uses_valgrind && !has_explained_dwarf_ && SaysThatDwarfIsTooNew(frame.text)) {
+      has_explained_dwarf_ = true;
+      Say(kCureForNewDwarf);
+      publisher()->NoteUnchecked(kCureForNewDwarf, number);
+    }
     if (frame.text.empty()) stream.FlushPartialLine();
   } else if (frame.kind == Frame::Kind::kXml) {
     collector_.AddValgrindOutput(number, pmi_.FirstOfJob(number), frame.text,
@@ -368,7 +374,11 @@ void Supervisor::OnLoss(int agent, const std::string& message) {
 
 void Supervisor::OnVerdict(int rank, const Verdict& verdict) {
   const bool is_first = !status_;
-  NoteFailure(verdict.status, Cat(Describe(rank), " ", verdict.text));
+  const bool is_unknown_instruction = plan_.order.uses_valgrind && verdict.status == 128 + SIGILL;
+  NoteFailure(verdict.status,
+              Cat(Describe(rank), " ",
+                  is_unknown_instruction ? Cat("was killed by SIGILL. ", kCureForUnknownInstruction)
+                                         : verdict.text));
   if (is_first && !plan_.gathers)
     errors_.Write(
         this, DescribeStack(StackDepot::Get().FramesOf(verdict.stack), collector_.symbolizer()));

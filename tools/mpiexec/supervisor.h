@@ -103,6 +103,7 @@ class Supervisor final : Cluster::Listener {
   bool is_order_impossible_ = false;
   bool ends_after_survey_ = false;
   bool has_timed_out_ = false;
+  bool has_explained_dwarf_ = false;
 };
 
 }  // namespace limpid::tools

@@ -6,6 +6,7 @@
 
 #include "diag/stack_depot.h"
 #include "tools/report/valgrind_kinds.h"
+#include "tools/report/valgrind_limits.h"
 
 namespace limpid::tools {
 namespace {
@@ -88,6 +89,7 @@ void ValgrindReader::OnElement(const pugi::xml_node& element) {
   if (name != "fatal_signal" || signal == "SIGTERM" || signal == "SIGINT" || signal == "SIGHUP")
     return;
   ready_.emplace_back(Kind::kCrash, Cat("the program was killed by ", signal));
+  if (signal == "SIGILL") ready_.back().advice = kCureForUnknownInstruction;
   ready_.back().steps.push_back(ReadStack(element.child("stack"), "crashed"));
 }
 

@@ -7,6 +7,14 @@ from value_classes import VALUE_CLASSES, HANDLES
 from table import Constant
 
 
+# Datatypes that only other ABIs name. mpi/datatype/predefined.cc has the same values.
+EXTENSIONS = [
+    Constant(name="MPIX_C_FLOAT16", value=586, c_type="MPI_Datatype"),
+    Constant(name="MPIX_BFLOAT16", value=591, c_type="MPI_Datatype"),
+    Constant(name="MPIX_C_SHORT_FLOAT_COMPLEX", value=595, c_type="MPI_Datatype"),
+]
+
+
 @dataclass(frozen=True)
 class Facts:
     layout: dict[str, list[str]]

@@ -7,7 +7,7 @@ import entries
 import fortran
 import spellings
 from bindings import Language, bindings, with_all_descriptors
-from facts import dialects, read_facts
+from facts import EXTENSIONS, dialects, read_facts
 from table import read_chapter, read_constants
 
 NOTICE = "Generated from the API table."
@@ -35,7 +35,7 @@ def main() -> None:
     elif options.product == "core":
         lines = entries.core_header(functions)
     elif options.product == "dialects":
-        lines = dialects(facts, constants)
+        lines = dialects(facts, constants + EXTENSIONS)
     elif options.product == "whole":
         whole = with_all_descriptors(bindings(functions, Language.F08))
         lines = entries.entry_points(whole, Language.F08)
