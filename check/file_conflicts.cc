@@ -45,7 +45,9 @@ struct Log : Pinned {
 
 constexpr size_t kMostExtents = 1 << 21;  // Of all ranks.
 
-bool IsWatched(const File& file) { return file.comm().size() > 1 && !file.Has(MPI_MODE_RDONLY); }
+bool IsWatched(const File& file) {
+  return file.comm().size() > 1 && !file.Has(MPI_MODE_RDONLY) && file.storage.has_contents();
+}
 
 bool Extend(Extent& last, const Extent& next) {
   if (last.Kinship() != next.Kinship() || next.start < last.start || next.start > last.end)

@@ -10,9 +10,10 @@ FIRST_SCREEN = 24
 
 
 def checked(*arguments, **options):
-    """The job, with its `report` and `findings`."""
+    """The job, by default of one rank, with its `report` and `findings`."""
     REPORT.unlink(missing_ok=True)
-    job = mpiexec("--report", REPORT, *arguments, **options)
+    ranks = () if "-n" in arguments else ("-n", 1)
+    job = mpiexec("--report", REPORT, *ranks, *arguments, **options)
     job.report = json.loads(REPORT.read_text())
     job.findings = job.report["findings"]
     return job

@@ -16,7 +16,7 @@ static inline int RunScenario(const Scenario* scenario, int argc, char** argv) {
   while (scenario->name != NULL && strcmp(scenario->name, argv[1]) != 0) ++scenario;
   if (scenario->name == NULL) return 2;
   arguments = argv + (argc > 2 ? 3 : 2);
-  Start(argc - 1, argv + 1);
+  StartAt(MPI_THREAD_SERIALIZED, argc - 1, argv + 1);
   scenario->run();
   MPI_Finalize();
   return 0;

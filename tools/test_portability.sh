@@ -30,7 +30,10 @@ test_aarch64() {
     $compiler -fPIC -I$gtest -c $gtest/src/gtest-all.cc -o "$work/gtest.o"
     ar rcs "$cache/gtest/libgtest.a" "$work/gtest.o"
   fi
-  build_with aarch64 $compiler build --define=target=aarch64 --linkopt=-L"$cache/gtest" \
+  # Bazel would have GCC look for its linker in /usr/bin first.
+  printf '#!/bin/sh\nexec %s -B/usr/aarch64-linux-gnu/bin "$@"\n' $compiler >"$cache/gtest/gcc"
+  chmod +x "$cache/gtest/gcc"
+  build_with aarch64 "$cache/gtest/gcc" build --define=target=aarch64 --linkopt=-L"$cache/gtest" \
     //tests/ranks:suite //:unpruned/libmpi_abi.so.1
   bazel run //:install -- "$work/native"
   for build in optimized unpruned; do

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "mpi/coll/movement.h"
+#include "mpi/object/user_callback.h"
 #include "mpi/runtime/runtime.h"
 
 namespace limpid::mpi {
@@ -236,6 +237,7 @@ void Schedule::Combine(const Step& step) {
     throw;
   } catch (...) {
     if (duration_ == Duration::kThisCall) throw;
+    NoteThatUsersExceptionIsCaught();
     if (!mismatch_)
       mismatch_.emplace(MPI_ERR_OP, "the function of its operation threw an exception");
   }

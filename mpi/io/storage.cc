@@ -85,6 +85,7 @@ void Storage::Open(const std::string& path, int flags, int permissions) {
   if (!file_.is_open()) RaiseFor(errno, "open", path);
   struct stat facts{};
   if (fstat(file_.get(), &facts) == 0 && S_ISDIR(facts.st_mode)) RaiseFor(EISDIR, "open", path);
+  has_contents_ = !S_ISCHR(facts.st_mode);
 }
 
 void Storage::Close() {

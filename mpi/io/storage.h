@@ -33,6 +33,7 @@ class Storage : Pinned {
   // All of it, or an error.
   void WriteAt(Count offset, ConstBytes data);
 
+  bool has_contents() const { return has_contents_; }  // Unlike /dev/null.
   Count Size() const;
   void Resize(Count size);
   void Reserve(Count size);
@@ -45,6 +46,7 @@ class Storage : Pinned {
 
   std::string path_;
   Descriptor file_;
+  bool has_contents_ = false;
   bool is_dirty_ = false;
   bool is_locked_ = false;
 };

@@ -13,6 +13,10 @@ inline bool IsFortranCall() { return foreign::current != nullptr && foreign::cur
 // Null unless the current call has passed `function` as an adapter.
 const void* AdaptedBy(const void* function);
 
+// In a catch block that keeps a callback's exception. The library has a C++ run-time of its own, so
+// the program's would count it as uncaught for ever.
+void NoteThatUsersExceptionIsCaught();
+
 // A function that the current call passes to the library. It runs without the library lock.
 template <class Function>
 class UserCallback {

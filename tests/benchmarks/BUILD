@@ -5,8 +5,8 @@ job_test(
     src = "benchmarks_test.py",
     data = glob(
         [
-            "*.c",
-            "*.h",
+            "**/*.c",
+            "**/*.h",
             "*.py",
         ],
         exclude = ["benchmarks_test.py"],

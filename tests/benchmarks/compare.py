@@ -14,15 +14,20 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import geometric_mean
 
-from tests.benchmarks import checking, libraries, plot
-from tests.benchmarks.jobs import JOBS, PAIR, STENCIL, Job, Row, Tool
+from tests.benchmarks import checking, growth, libraries, plot
+from tests.benchmarks.jobs import OTHERS, STENCIL, WIDE, Job, Row, Tool
 from tests.benchmarks.libraries import Library
 from tests.benchmarks.samples import Sample, comparable, medians
 
-SOURCES = [Path("tests/benchmarks", f"{name}.c") for name in ("operations", "hello", "stencil")]
-SOURCES.append(Path("examples/task_counter.c"))
+FOLDER = Path("tests/benchmarks")
+PROGRAMS = {
+    "operations": sorted(FOLDER.glob("operations/*.c")),
+    "hello": [FOLDER / "hello.c"],
+    "stencil": [FOLDER / "stencil.c"],
+    "task_counter": [Path("examples/task_counter.c")],
+}
 TIMEOUT = 60
-HOPELESS = 20  # A library that takes this many times as long as another is not run again.
+HOPELESS = 3  # A library that takes this many times as long as another is not run again.
 MOST_ATTEMPTS = 3
 
 Times = dict[Library, dict[Row, list[Sample]]]
@@ -30,9 +35,9 @@ Times = dict[Library, dict[Row, list[Sample]]]
 
 def build(library: Library, work: Path) -> None:
     (work / library.name).mkdir()
-    for source in SOURCES:
-        output = str(work / library.name / source.stem)
-        subprocess.run([*library.compiler, "-O2", "-g", "-w", source, "-o", output], check=True)
+    for name, sources in PROGRAMS.items():
+        command = [*library.compiler, "-O2", "-g", "-w", "-pthread", *map(str, sources)]
+        subprocess.run([*command, "-o", str(work / library.name / name)], check=True)
 
 
 def run(library: Library, job: Job, work: Path) -> dict[Row, Sample]:
@@ -53,7 +58,9 @@ def run(library: Library, job: Job, work: Path) -> dict[Row, Sample]:
     samples = {"": Sample((time.perf_counter() - start) * 1e6)}
     for name, *numbers in re.findall(r"^(\S+) ([\d.]+) ([\d.]+) ([\d.]+)$", output, re.MULTILINE):
         samples[name] = Sample(float(numbers[0]), tuple(map(float, numbers[1:])))
-    passed = [r for r in job.rows if process.returncode == 0 and r.operation in samples]
+    if process.returncode != 0:
+        del samples[""]
+    passed = [row for row in job.rows if row.operation in samples]
     if len(passed) < len(job.rows):
         print(f"{library.name} failed in {job.name}: {errors[-500:].strip()}", file=sys.stderr)
     return {row: samples[row.operation] for row in passed}
@@ -73,17 +80,18 @@ def is_due(times: Times, contenders: list[Library], index: int, row: Row, rounds
 
 def measure(job: Job, contenders: list[Library], rounds: int, work: Path, times: Times) -> None:
     """Repeats, within reason, until each row has `rounds` comparable samples of each library."""
-    failed: set[Library] = set()
+    failed: set[tuple[Library, Row]] = set()
     for _ in range(MOST_ATTEMPTS * rounds):
         for index, library in enumerate(contenders):
-            due = tuple(row for row in job.rows if is_due(times, contenders, index, row, rounds))
-            if not due or library in failed:
+            left = [row for row in job.rows if (library, row) not in failed]
+            due = tuple(row for row in left if is_due(times, contenders, index, row, rounds))
+            if not due:
                 continue
             samples = run(library, replace(job, rows=due), work)
             for row, sample in samples.items():
                 times[library][row].append(sample)
-            if not any(times[library][row] for row in due):
-                failed.add(library)
+            if missing := [row for row in due if not times[library][row]]:
+                failed.add((library, missing[0]))  # It may have kept the rest from running.
 
 
 def ratio(times: Times, contenders: list[Library], row: Row) -> float:
@@ -98,15 +106,57 @@ def figure(microseconds: float) -> str:
 
 
 def parse_options() -> argparse.Namespace:
-    names = [job.name for job in (*JOBS, STENCIL)] + ["checking", "floors"]
+    names = [job.name for job in (*WIDE, *OTHERS, STENCIL)] + ["checking", "growth", "floors"]
     parser = argparse.ArgumentParser(prog="tools/compare.sh", description=__doc__)
     parser.add_argument("--limpid", type=Path, required=True, help="an installed tree")
     parser.add_argument("--open-mpi-5", type=Path, help="its prefix; version 4 is the system's")
     parser.add_argument("--mpich-5", type=Path, help="its prefix; version 4 is the system's")
     parser.add_argument("--rounds", type=int, default=9, help="a third of them under Valgrind")
-    parser.add_argument("--jobs", nargs="+", choices=names, default=names)
+    parser.add_argument("--jobs", nargs="+", choices=["wide", *names], default=names)
     parser.add_argument("--plot", type=Path, help="an SVG file to write")
-    return parser.parse_args()
+    options = parser.parse_args()
+    if "wide" in options.jobs:
+        options.jobs += [job.name for job in WIDE]
+    return options
+
+
+def print_row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def compare(
+    jobs: list[Job], contenders: list[Library], rounds: int, work: Path
+) -> list[tuple[str, float]]:
+    """Prints the table of times, and returns each row's title and ratio."""
+    ours = contenders[0]
+    checked = replace(ours, launcher=[*ours.launcher, "--check"])
+    ratios: dict[Job, list[tuple[str, float]]] = defaultdict(list)
+    slowdowns = []
+    print_row("Microseconds", *(one.name for one in contenders), "Ratio", "`--check`")
+    print_row(*["---"] * (len(contenders) + 3))
+    for job in jobs:
+        times: Times = defaultdict(lambda: defaultdict(list))
+        few = math.ceil(rounds / 3)
+        measure(job, contenders, rounds if job.tool == Tool.NONE else few, work, times)
+        if job in WIDE:
+            measure(job, [checked, ours], few, work, times)
+        for row in job.rows:
+            value = ratio(times, contenders, row)
+            ratios[job].append((row.title, value))
+            slowdown = ""
+            if job in WIDE:
+                slowdowns.append(ratio(times, [checked, ours], row))
+                slowdown = f"{slowdowns[-1]:.1f}"
+            cells = map(figure, typical(times, contenders, row))
+            print_row(row.title, *cells, f"**{value:.2f}**", slowdown)
+    if wide := [each for job in WIDE for each in ratios[job]]:
+        title, worst = max(wide, key=lambda each: each[1])
+        print(
+            f"\nOver the {len(wide)} wide rows, the geometric mean of the ratios is",
+            f"{geometric_mean(value for _, value in wide):.2f}; the worst is {worst:.2f}",
+            f"({title}). --check takes {geometric_mean(slowdowns):.1f} times as long.",
+        )
+    return [each for job in jobs for each in ratios[job]]
 
 
 def main() -> int:
@@ -116,39 +166,23 @@ def main() -> int:
     contenders += [libraries.open_mpi(5, options.open_mpi_5)] if options.open_mpi_5 else []
     contenders += [libraries.mpich(4, system, ".mpich")]
     contenders += [libraries.mpich(5, options.mpich_5)] if options.mpich_5 else []
-    times: Times = defaultdict(lambda: defaultdict(list))
-    ratios: list[tuple[str, float]] = []
-
-    def report(title: str, cells: list[str], value: float) -> None:
-        ratios.append((title, value))
-        print("|", " | ".join([title, *cells, f"**{value:.2f}**"]), "|", flush=True)
-
-    print("| Microseconds |", " | ".join(one.name for one in contenders), "| Ratio |")
-    print("| --- " * (len(contenders) + 2) + "|")
+    jobs = [job for job in (*WIDE, *OTHERS) if job.name in options.jobs]
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
-        for library in contenders:
+        for library in contenders if jobs else [ours]:
             build(library, work)
-        for job in (job for job in JOBS if job.name in options.jobs):
-            rounds = options.rounds if job.tool == Tool.NONE else math.ceil(options.rounds / 3)
-            measure(job, contenders, rounds, work, times)
-            for row in job.rows:
-                cells = [figure(each) for each in typical(times, contenders, row)]
-                report(row.title, cells, ratio(times, contenders, row))
-
-            if job == PAIR:
-                mean = geometric_mean(ratio(times, contenders, row) for row in job.rows)
-                report("geometric mean of these", [""] * len(contenders), mean)
+        ratios = compare(jobs, contenders, options.rounds, work) if jobs else []
         if STENCIL.name in options.jobs:
+            times: Times = defaultdict(lambda: defaultdict(list))
             pair = [replace(ours, launcher=[*ours.launcher, "--check"]), ours]
             measure(STENCIL, pair, options.rounds, work, times)
             row = STENCIL.rows[0]
-            slowdown = ratio(times, pair, row)
-            print(f"\n{row.title} takes {slowdown:.2f} times as long ")
-        if "checking" in options.jobs:
-            print("\n| What | Cost |\n| --- | --- |")
-            for title, text in checking.measure(ours, work, options.rounds):
-                print(f"| {title} | {text} |")
+            print(f"\n{row.title} takes {ratio(times, pair, row):.2f} times as long")
+        for name, costs in (("checking", checking.measure), ("growth", growth.measure)):
+            if name in options.jobs:
+                print("\n| What | Cost |\n| --- | --- |")
+                for title, text in costs(ours, work, options.rounds):
+                    print_row(title, text)
         if "floors" in options.jobs:
             floors = ["gcc", "-O2", "tests/benchmarks/floors.c", "-o", str(work / "floors")]
             subprocess.run(floors, check=True)

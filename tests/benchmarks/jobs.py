@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from tests.benchmarks import wide
+
 
 class Tool(Enum):
     NONE = auto()
@@ -13,7 +15,7 @@ class Tool(Enum):
 @dataclass(frozen=True)
 class Row:
     title: str
-    operation: str = ""  # Of operations.c. Without one, the whole job is timed.
+    operation: str = ""  # Of operations/. Without one, the whole job is timed.
 
 
 @dataclass(frozen=True)
@@ -26,50 +28,37 @@ class Job:
     tool: Tool = Tool.NONE
 
 
+def size_text(size: int) -> str:
+    unit, name = next(u for u in ((wide.MIB, "MiB"), (wide.KIB, "KiB"), (1, "B")) if size >= u[0])
+    return f"{size // unit} {name}"
+
+
+def rows(families: tuple[wide.Family, ...], title: str = "{}", window: str = "") -> tuple[Row, ...]:
+    return tuple(
+        Row(title.format(f"{text}, {size_text(size)}" if sizes else text), f"{window}{name}:{size}")
+        for text, name, sizes in families
+        for size in sizes or (8,)
+    )
+
+
 def crowded(ranks: int) -> Job:
-    titles = {"allreduce-8": "Allreduce, 8 B", "barrier": "Barrier", "halo": "halo exchange"}
-    rows = (Row(f"{title}, {ranks} ranks", name) for name, title in titles.items())
-    return Job(f"crowded-{ranks}", ranks, tuple(rows))
+    families = (("Allreduce", "allreduce", (8,)), ("Barrier", "barrier", ()))
+    halo = ("halo exchange", "halo", (256,))
+    return Job(f"crowded-{ranks}", ranks, rows((*families, halo), f"{{}}, {ranks} ranks"))
 
 
-PAIR = Job(
-    "pair",
-    2,
-    (
-        Row("round trip, 8 B", "trip-8"),
-        Row("round trip, 8 KiB", "trip-8k"),
-        Row("round trip, 1 MiB", "trip-1m"),
-        Row("round trip, 64 KiB of strided doubles", "trip-strided"),
-        Row("64 Isends of 8 B and a reply", "burst"),
-        Row("Barrier", "barrier"),
-        Row("Allreduce, 8 B", "allreduce-8"),
-        Row("Allreduce, 1 MiB", "allreduce-1m"),
-        Row("Win_create: lock, Fetch_and_op, unlock", "create-counter"),
-        Row("Win_create: Put 8 B, flush", "create-put-8"),
-        Row("Win_create: Put 1 MiB, flush", "create-put-1m"),
-        Row("Win_create: Put 8 B, fence", "create-fence"),
-        Row("Win_allocate: lock, Fetch_and_op, unlock", "allocate-counter"),
-        Row("Win_allocate: Put 8 B, flush", "allocate-put-8"),
-    ),
+WIDE = (
+    Job("messages", 2, rows(wide.MESSAGES)),
+    Job("collectives", 2, rows(wide.COLLECTIVES)),
+    Job("created", 2, rows(wide.CREATED, "Win_create: {}", "create/")),
+    Job("allocated", 2, rows(wide.ALLOCATED, "Win_allocate: {}", "allocate/")),
+    Job("dynamic", 2, rows(wide.DYNAMIC, "dynamic window: {}", "dynamic/")),
+    Job("objects", 2, rows(wide.OBJECTS)),
+    Job("threads", 2, rows(wide.THREADS, "THREAD_MULTIPLE: {}"), ("operations", "--threads")),
 )
 
-JOBS = (
-    PAIR,
-    Job(
-        "collectives",
-        2,
-        tuple(
-            Row(f"{name}, {size}", f"{name.lower()}-{suffix}")
-            for name in ("Bcast", "Allgather", "Alltoall")
-            for suffix, size in (("8", "8 B"), ("1m", "1 MiB"))
-        ),
-    ),
-    Job(
-        "tcp",
-        2,
-        (Row("TCP round trip, 8 B", "trip-8"), Row("TCP round trip, 1 MiB", "trip-1m")),
-        uses_tcp=True,
-    ),
+OTHERS = (
+    Job("tcp", 2, rows((("TCP round trip", "trip", (8, wide.MIB)),)), uses_tcp=True),
     crowded(8),
     crowded(32),
     Job("hello-2", 2, (Row("hello"),), ("hello",)),

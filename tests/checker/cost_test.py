@@ -22,7 +22,7 @@ class Cost(unittest.TestCase):
 
     def test_a_million_repeats_are_one_entry(self):
         report = SCRATCH / "repeats.json"
-        mpiexec("--check", "--report", report, LOAD, "bug", 1_000_000)
+        mpiexec("-n", 1, "--check", "--report", report, LOAD, "bug", 1_000_000)
         counts = [finding["count"] for finding in json.loads(report.read_text())["findings"]]
         self.assertEqual(counts, [1_000_000])
 

@@ -74,8 +74,8 @@ class Text(unittest.TestCase):
         job = mpiexec("--memcheck", LOAD, env={"PATH": f"{PREFIX}/bin"})
         self.assertIn("--memcheck needs Valgrind", job.stderr)
         stripped = compile_program("tests/checker/load.c", "-g0")
-        self.assertIn("compile with -g", mpiexec("--check", stripped, "bug", 1).stderr)
-        self.assertNotIn("compile with -g", mpiexec("--check", LOAD, "bug", 1).stderr)
+        self.assertIn("compile with -g", mpiexec("-n", 1, "--check", stripped, "bug", 1).stderr)
+        self.assertNotIn("compile with -g", mpiexec("-n", 1, "--check", LOAD, "bug", 1).stderr)
         for flags, message in [
             (["--check", "--report", "r.txt"], "ends in .json, .sarif, .html or .xml"),
             (["--check", "--report", "missing/r.json"], "cannot write the report"),
@@ -142,7 +142,7 @@ class Ignoring(unittest.TestCase):
     def run_with(self, rules):
         path = SCRATCH / "limpid.ignore"
         path.write_text(rules)
-        return mpiexec("--check", "--ignore", path, self.case.program, "bug")
+        return mpiexec("-n", 1, "--check", "--ignore", path, self.case.program, "bug")
 
     def test_by_kind_and_location(self):
         self.case = bug("aliased_reduction")

@@ -58,9 +58,9 @@ void FollowOrders(std::string_view input) {
       continue;
     }
     const tools::Order order = tools::Order::Decode(frame->text);
-    for (const auto& [rank, program] : order.ranks) {
-      Require(rank >= 0 && rank < order.job_size && program >= 0 &&
-                  program < std::ssize(order.programs),
+    for (const tools::Order::Rank& one : order.ranks) {
+      Require(one.rank >= 0 && one.rank < order.job_size && one.program >= 0 &&
+                  one.program < std::ssize(order.programs),
               "an order names only its own ranks and programs");
     }
   }
@@ -76,9 +76,15 @@ std::vector<std::string> Examples() {
   const auto twice = [](const std::string& line) { return Cat(line, "\n", line, "\n"); };
   const std::array<CodeAddress, 2> frames{{{"app", 4096}, {"app.py", 7, "solve"}}};
   const Site site{1, StackDepot::Get().Intern("MPI_Recv", frames)};
-  const WaitState wait{
-      site.stack,  "for rank 1",       1, 2, {{0, 1}}, {{"w", true}}, {{"w", false}},
-      {{1, 3, 3}}, {"posted receive"}, {}};
+  WaitState wait;
+  wait.stack = site.stack;
+  wait.purpose = "for rank 1";
+  wait.requests = {site.stack};
+  wait.other_threads = {{site.stack, "for rank 0"}};
+  wait.needs = {{0, 1}};
+  wait.wanted_locks = {{"w", true}};
+  wait.held_locks = {{"w", false}};
+  wait.traffic = {{1, 3, 3}};
   tools::Order order;
   order.job_size = 2;
   order.programs = {{{"app", "an argument"}, {"A=1"}, "/"}};

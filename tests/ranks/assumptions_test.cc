@@ -62,6 +62,7 @@ TEST(UserOperations, AnExceptionInTheBackgroundIsAnErrorOfItsRequest) {
   MPI_Barrier(MPI_COMM_WORLD);
   const int code = MPI_Wait(&request, MPI_STATUS_IGNORE);
   EXPECT_EQ(code, has_thrown ? MPI_ERR_OP : MPI_SUCCESS);
+  EXPECT_EQ(std::uncaught_exceptions(), 0);
   MPI_Op_free(&op);
   MPI_Comm_free(&comm);
 }

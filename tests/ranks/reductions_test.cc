@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <complex>
+#include <string_view>
 
 #include "tests/ranks/support.h"
 
@@ -58,8 +59,16 @@ void ExpectLogical(MPI_Datatype type) {
 
 template <class T>
 void ExpectInteger(MPI_Datatype type) {
+  constexpr auto kWithoutLogic =
+      std::to_array<std::string_view>({"MPI_INTEGER", "MPI_AINT", "MPI_COUNT", "MPI_OFFSET"});
+  std::array<char, MPI_MAX_OBJECT_NAME> name{};
+  int length = 0;
+  MPI_Type_get_name(type, name.data(), &length);
   ExpectOrdered<T>(type);
-  ExpectLogical<T>(type);
+  if (std::ranges::none_of(kWithoutLogic, [&](auto start) {
+        return std::string_view(name.data()).starts_with(start);
+      }))
+    ExpectLogical<T>(type);
   ExpectReduction<T>(type, MPI_BAND, Small, std::bit_and());
   ExpectReduction<T>(type, MPI_BOR, Small, std::bit_or());
   ExpectReduction<T>(type, MPI_BXOR, Small, std::bit_xor());

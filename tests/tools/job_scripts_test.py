@@ -53,9 +53,10 @@ class CommandLines(ScriptCase):
             ("-n 2 --stdin 2", "--stdin names none"),
             ("-n 3 -H localhost:2 --map-by :NOOVERSUBSCRIBE", "slots for only 2"),
             (f"-rf {written('gap', 'rank 1=a slot=0')}", "no line for rank 0"),
-            (f"--app {written('loop', f'--app {SCRATCH}/loop')}", "files of programs"),
+            (f"--app {written('plain', 'true')}", "cannot be joined with other programs"),
         ]:
             self.fails([*shlex.split(options), "true"], 2, cause)
+        self.fails(["--app", written("loop", f"--app {SCRATCH}/loop")], 2, "files of programs")
 
     def test_the_default_is_a_rank_for_each_core(self):
         cores = {

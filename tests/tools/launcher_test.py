@@ -30,7 +30,7 @@ class Starting(unittest.TestCase):
         text = "a 'b' $(c) ; *"
         job = mpiexec("-x", f"A={text}", "printenv", "A", ":", "-x", "B=1", "printenv", "A", "B")
         self.assertEqual(lines(job), ["1", text, text])
-        self.assertEqual(mpiexec("echo", text, "-n").stdout, f"{text} -n\n")
+        self.assertEqual(mpiexec("-n", 1, "echo", text, "-n").stdout, f"{text} -n\n")
 
     def test_mistakes_are_named(self):
         for arguments, status, message in [
@@ -128,4 +128,6 @@ class ChoosingTheLibrary(unittest.TestCase):
         self.assertIn("loaded the optimized one", mpiexec("--check", script).stderr)
 
     def test_other_programs_get_no_preload(self):
-        self.assertEqual(mpiexec("--check", "sh", "-c", 'echo "[$LD_PRELOAD]"').stdout, "[]\n")
+        self.assertEqual(
+            mpiexec("--check", "-n", 1, "sh", "-c", 'echo "[$LD_PRELOAD]"').stdout, "[]\n"
+        )

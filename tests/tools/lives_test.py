@@ -35,7 +35,7 @@ class Sessions(Case):
         self.prints(run(LIVES, "sessions"), "session of 1\n" * 2)
 
     def test_have_no_world(self):
-        job = mpiexec(LIVES, "sessions", env={"USE_WORLD": "1"})
+        job = mpiexec("-n", 1, LIVES, "sessions", env={"USE_WORLD": "1"})
         self.has_failed(job, "exists only from MPI_Init to MPI_Finalize")
 
     def test_a_control_variable_can_be_set_before_the_start(self):
@@ -49,11 +49,13 @@ class Spawning(Case):
         self.has_failed(run(LIVES, "spawn", "false"), "ended before MPI_Init", "MPI_ERR_SPAWN")
 
     def test_a_failed_child_ends_the_job(self):
-        self.has_failed(mpiexec(LIVES, "spawn", LIVES, "child", "crash"), "SIGABRT")
-        self.has_failed(mpiexec(LIVES, "spawn", "true"), "without calling MPI_Init")
+        self.has_failed(mpiexec("-n", 1, LIVES, "spawn", LIVES, "child", "crash"), "SIGABRT")
+        self.has_failed(mpiexec("-n", 1, LIVES, "spawn", "true"), "without calling MPI_Init")
 
     def test_children_join_the_report(self):
-        self.assertEqual(mpiexec("--memcheck", LIVES, "spawn", LIVES, "child").returncode, 0)
+        self.assertEqual(
+            mpiexec("--memcheck", "-n", 1, LIVES, "spawn", LIVES, "child").returncode, 0
+        )
         job = mpiexec("--check", "-n", 2, LIVES, "spawn", LIVES, "child", "forget")
         self.has_failed(job, f"{line_of(SOURCE, '[forget]')} on ranks 2-3")
 

@@ -46,7 +46,7 @@ class Parameters(unittest.TestCase):
         bad_line = parameter_file(b"osc = frag\nosc direct\n")
         for flags, message in [
             (["--mca", "btl_sm_eager_limt", "1"], "the nearest is 'btl_sm_eager_limit'"),
-            (["--mca", "osc", "rdma"], "must be one of auto,frag,direct"),
+            (["--mca", "osc", "frog"], "must be one of auto,frag,direct"),
             (["--mca", "btl_sm_eager_limit", "1g"], "a number from 0 to 8192"),
             (["--mca", "btl", "^sm,tcp,verbs"], "btl must include sm"),
             (["--tune", bad_line], "tuned.conf:2: expected NAME = VALUE"),

@@ -124,9 +124,8 @@ class Binding(JobCase):
 class Output(JobCase):
     def test_tags_and_files(self):
         folder = SCRATCH / "out" / "put"
-        job = mpiexec(
-            "--tag-output", "--output-filename", folder, "sh", "-c", "echo a; echo b; printf c >&2"
-        )
+        command = ["sh", "-c", "echo a; echo b; printf c >&2"]
+        job = mpiexec("--tag-output", "--output-filename", folder, "-n", 1, *command)
         self.assertEqual(
             (job.stdout, job.stderr), ("[0]<stdout>: a\n[0]<stdout>: b\n", "[0]<stderr>: c")
         )
@@ -139,5 +138,5 @@ class Output(JobCase):
         self.fails(["--timeout", 1, "sleep", 100], 124, "has run for the 1 s of --timeout")
 
     def test_the_working_directory(self):
-        self.prints(mpiexec("--wdir", "/usr", "pwd"), "/usr\n")
+        self.prints(mpiexec("-n", 1, "--wdir", "/usr", "pwd"), "/usr\n")
         self.fails(["--wdir", "/nothing", "pwd"], 126, "cannot enter the directory '/nothing'")

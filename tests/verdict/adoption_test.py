@@ -76,8 +76,8 @@ class Forms(ReportCase):
 
     def test_one_status_stands_for_all_jobs(self):
         clean, failed = new_folder() / "clean.json", new_folder() / "failed.json"
-        mpiexec("--check", "--report", clean, FAULTY, "early-read")
-        mpiexec("--check", "--report", failed, "false")
+        mpiexec("--check", "--report", clean, "-n", 1, FAULTY, "early-read")
+        mpiexec("--check", "--report", failed, "-n", 1, "false")
         self.assertEqual(run("limpid-report", clean, clean).returncode, 0)
         merged = run("limpid-report", clean, failed)
         self.assertEqual(merged.returncode, 1)

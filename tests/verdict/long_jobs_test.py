@@ -32,7 +32,7 @@ class LongJobs(ReportCase):
             self.assertEqual(list(SCRATCH.glob(".limpid-*")), [])
 
     def test_an_incomplete_report_does_not_pass(self):
-        with running("--check", "--report", REPORT, FAULTY, "long", lines=1) as job:
+        with running("--check", "--report", REPORT, "-n", 1, FAULTY, "long", lines=1) as job:
             job.kill()
         merged = run("limpid-report", REPORT)
         self.assertEqual(merged.returncode, 1)
@@ -62,5 +62,5 @@ class LongJobs(ReportCase):
         job = checked("--check", "--max-errors", 2, "-n", 2, FAULTY, "long", "bug", timeout=30)
         self.assertEqual((job.returncode, len(job.findings), job.report["complete"]), (1, 2, True))
         self.assertIn("the 2 errors of --max-errors", job.stderr)
-        job = mpiexec("--check", "--max-errors", 3, "--timeout", 1, FAULTY, "long", "bug")
+        job = mpiexec("-n", 1, "--check", "--max-errors", 3, "--timeout", 1, FAULTY, "long", "bug")
         self.assertEqual(job.returncode, 124)

@@ -9,7 +9,9 @@
 static void Run(void) {
   int* data = Filled(4, 0);
   int received[5];
+  MPI_Request request;
+  MPI_Irecv(received, 5, MPI_INT, peer, 0, WORLD, &request);
   MPI_Send(data, 4 + bug, MPI_INT, peer, 0, WORLD);  // [call]
-  MPI_Recv(received, 5, MPI_INT, peer, 0, WORLD, IGNORE);
+  MPI_Wait(&request, IGNORE);
   free(data);
 }

@@ -10,7 +10,9 @@ static void Run(void) {
   int* data = Fresh(2);
   int received[2];
   for (int i = 0; i < 2 - bug; ++i) data[i] = i;
+  MPI_Request request;
+  MPI_Irecv(received, 2, MPI_INT, peer, 0, WORLD, &request);
   MPI_Send(data, 2, MPI_INT, peer, 0, WORLD);  // [call]
-  MPI_Recv(received, 2, MPI_INT, peer, 0, WORLD, IGNORE);
+  MPI_Wait(&request, IGNORE);
   free(data);
 }

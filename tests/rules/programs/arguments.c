@@ -14,9 +14,8 @@ static MPI_Datatype Committed(MPI_Datatype type) {
 static void Blocks(void) {
   const int counts[3] = {2, 2, 0};
   const int starts[3] = {0, bug ? 1 : 2, 0};
-  MPI_Gatherv(out, counts[rank], MPI_INT, in, counts, starts, MPI_INT,
-              1,  // [receive-overlap error]
-              WORLD);
+  const int own = counts[rank];
+  MPI_Gatherv(out, own, MPI_INT, in, counts, starts, MPI_INT, 1, WORLD);  // [receive-overlap error]
   MPI_Datatype column;
   MPI_Datatype step;
   MPI_Type_vector(2, 1, bug ? 2 : 3, MPI_INT, &column);

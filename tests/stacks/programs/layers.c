@@ -41,15 +41,17 @@ APART static void Take(void* value, int count, MPI_Datatype type) {
 }
 
 static void Mismatch(void) {
+  float real = 0;
   if (rank == 0) Give(values, 1, MPI_INT, 0);  // [give_well]
   if (rank == 1) Take(values, 1, MPI_INT);
-  if (rank == 0) Give(values, 1, MPI_INT, 0);                 // [give]
-  if (rank == 1) Take(values, 1, bug ? MPI_FLOAT : MPI_INT);  // [take]
+  if (rank == 0) Give(bug ? (void*)values : &real, 1, bug ? MPI_INT : MPI_FLOAT, 0);  // [give]
+  if (rank == 1) Take(&real, 1, MPI_FLOAT);                                           // [take]
 }
 
 static void Deadlock(void) {
-  if (!bug) Give(values, 1, MPI_INT, 0);
+  if (!bug && rank == 1) Give(values, 1, MPI_INT, 0);
   if (rank == 0) Take(values, 1, MPI_INT);  // [manager]
+  if (rank == 0) Give(values, 1, MPI_INT, 0);
   if (rank == 1) Take(values, 1, MPI_INT);  // [worker]
 }
 
@@ -69,24 +71,33 @@ static void Race(void) {
   MPI_Win_free(&window);
 }
 
+// Posted first, so that nothing depends on buffering.
+static void ExpectTwo(int* room, int each) {
+  for (int i = 0; i < 2; ++i)
+    MPI_Irecv(&room[(long)i * each], each, MPI_INT, peer, MPI_ANY_TAG, WORLD, &requests[i]);
+}
+
 static void SmallBuffers(void) {
   int* first = Filled(4, 0);   // [block_a]
   int* second = Filled(4, 0);  // [block_b]
-  int room[5];
+  int room[10];
+  ExpectTwo(room, 5);
   Give(first, 4 + bug, MPI_INT, 0);   // [small_a]
   Give(second, 4 + bug, MPI_INT, 0);  // [small_b]
-  for (int i = 0; i < 2; ++i) Take(room, 5, MPI_INT);
+  MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
   free(first);
   free(second);
 }
 
 static void UnsetTags(void) {
   int* tags = Fresh(2);
+  int room[2];
+  ExpectTwo(room, 1);
   tags[0] = bug ? tags[0] & 1 : 0;
   tags[1] = bug ? tags[1] & 1 : 0;
   Give(values, 1, MPI_INT, tags[0]);  // [tag_a]
   Give(values, 1, MPI_INT, tags[1]);  // [tag_b]
-  for (int i = 0; i < 2; ++i) Take(values, 1, MPI_INT);
+  MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
   free(tags);
 }
 
@@ -101,11 +112,12 @@ static void Neighbours(void) {
 
 static void UnsetValue(void) {
   int* unset = bug ? Fresh(1) : Filled(1, 0);
+  ExpectTwo(values, 1);
   Give(unset, 1, MPI_INT, 0);  // [unused_source]
   Give(unset, 1, MPI_INT, 0);  // [source]
-  Take(&values[0], 1, MPI_INT);
-  Take(&values[1], 1, MPI_INT);  // [arrival]
-  USE(values[1]);                // [branch]
+  MPI_Wait(&requests[0], IGNORE);
+  MPI_Wait(&requests[1], IGNORE);  // [arrival]
+  USE(values[1]);                  // [branch]
   free(unset);
 }
 

@@ -116,8 +116,8 @@ void Parser::ReadPrograms() {
   });
   if (words.empty()) Fail(path, " names no program");
   // Options that follow on the command line are for the whole job.
-  if (std::ranges::count(rest_, ":") != 0)
-    Fail(option_, " cannot be joined with programs after ':'");
+  if (std::ranges::count(rest_, ":") != 0 || (!rest_.empty() && !rest_.front().starts_with('-')))
+    Fail(option_, " cannot be joined with other programs");
   rest_.insert(rest_.end(), words.begin(), words.end());
 }
 

@@ -11,6 +11,20 @@
 namespace limpid::tools {
 namespace {
 
+// dwarf_decl_file would abort on split DWARF, whose lines are in another unit.
+const char* DeclaringFile(Dwarf_Die entry) {
+  Dwarf_Attribute attribute;
+  Dwarf_Die unit;
+  Dwarf_Files* files = nullptr;
+  if (LIMPID_DW(dwarf_attr_integrate)(&entry, DW_AT_decl_file, &attribute) == nullptr ||
+      LIMPID_DW(dwarf_cu_die)(attribute.cu, &unit, nullptr, nullptr, nullptr, nullptr, nullptr,
+                              nullptr) == nullptr ||
+      LIMPID_DW(dwarf_getsrcfiles)(&unit, &files, nullptr) != 0) {
+    return nullptr;
+  }
+  return LIMPID_DW(dwarf_filesrc)(files, dwarf::NumberOf(entry, DW_AT_decl_file), nullptr, nullptr);
+}
+
 using namespace dwarf;
 using Base = Variable::Base;
 using Form = VariableType::Form;
@@ -75,8 +89,8 @@ ModuleVariables::ModuleVariables(const std::string& path, TypeTable& types) : ty
   for (Dwarf_Die* unit = nullptr;
        (unit = LIMPID_DW(dwfl_module_nextcu)(module_, unit, &bias_)) != nullptr;) {
     Dwarf_Die split{};
-    LIMPID_DW(dwarf_cu_info)(unit->cu, nullptr, nullptr, nullptr, &split, nullptr, nullptr,
-                             nullptr);
+    LIMPID_DW(dwarf_cu_info)
+    (unit->cu, nullptr, nullptr, nullptr, &split, nullptr, nullptr, nullptr);
     units_.push_back(split.addr != nullptr ? split : *unit);
   }
 }
@@ -164,8 +178,7 @@ void ModuleVariables::Add(Dwarf_Die entry, const Scope& scope, bool is_visible,
   if (variable.size == 0) return;
   variable.storage = variable.size;
   const auto line = static_cast<int>(NumberOf(entry, DW_AT_decl_line));
-  if (const char* file = LIMPID_DW(dwarf_decl_file)(&entry))
-    variable.declared = Cat(BaseName(file), ":", line);
+  if (const char* file = DeclaringFile(entry)) variable.declared = Cat(BaseName(file), ":", line);
   // Until its declaration, a temporary may have its place.
   const bool is_declared =
       place->base == Base::kModule || scope.is_fortran || scope.line == 0 || line <= scope.line;
