@@ -6,6 +6,8 @@
 #include <memory>
 #include <span>
 
+#include "base/build.h"
+
 namespace limpid {
 
 using Bytes = std::span<std::byte>;
@@ -28,9 +30,20 @@ Bytes WritableBytesOf(T& value) {
   return std::as_writable_bytes(std::span(&value, 1));
 }
 
-// Unlike memcpy, takes the null pointer of an empty span.
+// From this size on, memcpy and the kernel use the processor's string copy. AMD's is ten times
+// slower if the destination is just after the source within a page, as for two heap blocks in a
+// row.
+inline constexpr size_t kLeastStringCopy = 2048;
+bool StallsStringCopy(Address to, Address from);
+void CopyManyBytes(std::byte* to, ConstBytes from);
+
+// Unlike memcpy, takes the null pointer of an empty span. Valgrind checks a memcpy as a whole.
 inline void CopyBytes(std::byte* to, ConstBytes from) {
-  if (!from.empty()) std::memcpy(to, from.data(), from.size());
+  if (!kChecked && from.size() >= kLeastStringCopy) {
+    CopyManyBytes(to, from);
+  } else if (!from.empty()) {
+    std::memcpy(to, from.data(), from.size());
+  }
 }
 
 // For paths on which most copies are of a number or two, and a call would cost more than they do.

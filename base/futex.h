@@ -52,6 +52,8 @@ class Mutex {
     if (state_.exchange(kFree, std::memory_order_release) == kContended) WakeOne();
   }
 
+  bool is_wanted() const { return state_.load(std::memory_order_relaxed) == kContended; }
+
  private:
   static constexpr uint32_t kFree = 0;
   static constexpr uint32_t kHeld = 1;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <utility>
 
 #include "base/futex.h"
 #include "base/pinned.h"
@@ -32,6 +33,18 @@ class LibraryLock {
     mutex_.unlock();
   }
 
+  // At the start of each call, under the lock.
+  static void NoteCaller() {
+    constexpr int kMemory = 256;
+    if (std::exchange(last_caller_, &held_) != &held_) {
+      calls_until_alone_ = kMemory;
+    } else if (calls_until_alone_ != 0) {
+      --calls_until_alone_;
+    }
+  }
+  // Whether several threads have called lately, or one waits for the lock.
+  static bool is_disputed() { return calls_until_alone_ != 0 || mutex_.is_wanted(); }
+
   // Where threads sleep, if several may call. One thread's work may end another's wait.
   static void set_waiters_bell(Doorbell* bell) { waiters_bell_ = bell; }
   static void WakeOtherThreads() {
@@ -42,6 +55,8 @@ class LibraryLock {
   static inline Doorbell* waiters_bell_ = nullptr;
   static inline std::atomic<bool> enabled_{true};
   static inline Mutex mutex_;
+  static inline const void* last_caller_ = nullptr;
+  static inline int calls_until_alone_ = 0;
   [[gnu::tls_model("initial-exec")]] static inline thread_local bool held_ = false;
 };
 

@@ -10,6 +10,7 @@
 #include "btl/self/loopback.h"
 #include "btl/sm/node.h"
 #include "btl/sm/ring_transport.h"
+#include "btl/sm/small_blocks.h"
 #include "job/job.h"
 #include "job/parameters.h"
 
@@ -50,6 +51,7 @@ class Network final : Pinned, RecordSink {
   ~Network();
 
   sm::Node& node() { return node_; }
+  sm::SmallBlocks& small_blocks() { return small_blocks_; }
   FragmentPool& pool() { return pool_; }
   Directory& directory() { return directory_; }
 
@@ -92,6 +94,8 @@ class Network final : Pinned, RecordSink {
   // Receives and sends what it can without waiting. Returns the number of fragments moved.
   int Poll();
 
+  void CallHelpers() { rings_.CallHelpers(); }
+
   // These do for all transports what Transport says.
   void PrepareToSleep();
   bool TakeLeave();
@@ -119,6 +123,7 @@ class Network final : Pinned, RecordSink {
   FragmentPool pool_;
   Directory directory_;
   sm::Node node_;
+  sm::SmallBlocks small_blocks_{node_};
   [[no_unique_address]] CheckedOnly<std::unique_ptr<Instruments>> instruments_;
   self::Loopback loopback_;
   sm::RingTransport rings_;

@@ -1,6 +1,7 @@
 #include "btl/progress.h"
 
 #include <sched.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -73,31 +74,38 @@ Progress::~Progress() {
 
 [[gnu::hot]] bool Progress::Wait(FunctionRef<bool()> done, int64_t deadline,
                                  FunctionRef<void()> still_waiting) {
+  constexpr int kMostPersistence = 16;
+  constexpr int kSpinsUntilCalling = 128;
   constexpr int kSpinsWithoutPause = 32;  // A pause takes longer than a poll.
   ++waiting_threads_;
+  slot_.mailbox.is_idle.store(true, std::memory_order_relaxed);
   if (helper_) slot_.attended.store(true, std::memory_order_relaxed);
   bool finished = false;
   int idle = 0;
   int64_t polls = 0;
   Doorbell::Ticket ticket = 0;
+  int spins = Spins();
+  const int yields = yields_ * persistence_;
+  int sleeps = 0;
   while (true) {
     // In a simulation, a sleeper would keep its turn.
-    if (Poll() || sm::AssistRequest::Serve(network_.node(), slot_.mailbox) || IsSimulating()) {
+    if (Poll() || Assist() || IsSimulating()) {
       idle = 0;
       LibraryLock::WakeOtherThreads();
     }
     finished = done();
     if (finished || (deadline != kNoDeadline && IsPast(deadline, ++polls))) break;
-    const int overdue = idle++ - spins_ - yields_;
-    if (spins_ != 0) SetPollsMailbox(overdue < 0);
-    if (overdue < -yields_) {
+    if (has_threads_ && LibraryLock::is_disputed()) spins = 0;
+    const int overdue = idle++ - spins - yields;
+    if (idle == kSpinsUntilCalling || overdue >= -yields) network_.CallHelpers();
+    if (overdue < -yields) {
       if (idle > kSpinsWithoutPause) Relax();
     } else if (overdue < 0) {
-      if (overdue == -yields_) KeepApart();
+      if (overdue == -yields) KeepApart();
       if (!TryToYield()) {
-        idle = spins_ + yields_;
+        idle = spins + yields;
       } else if (overdue == -1 && IsPeerStillWaking()) {
-        idle = spins_;
+        idle = spins;
       }
     } else if (overdue % 2 == 0) {
       ticket = slot_.bell.Arm();
@@ -105,20 +113,20 @@ Progress::~Progress() {
     } else {
       if (overdue != 1) still_waiting();
       Sleep(ticket, overdue == 1, deadline);
+      ++sleeps;
     }
   }
+  slot_.mailbox.is_idle.store(false, std::memory_order_relaxed);
+  // A short sleep has cost more than it saved, and on a busy host far more.
+  if (sleeps != 0 && spins != 0)
+    persistence_ = sleeps == 1 ? std::min(2 * persistence_, kMostPersistence) : 1;
   if (--waiting_threads_ == 0 && helper_) HandOverToHelper();
   return finished;
 }
 
-void Progress::SetPollsMailbox(bool polls) {
-  std::atomic<bool>& hint = slot_.mailbox.is_polled;
-  if (hint.load(std::memory_order_relaxed) != polls) hint.store(polls, std::memory_order_relaxed);
-}
-
 // Unless other processes compete for the cores: then the kernel knows best where there is room.
 void Progress::KeepApart() {
-  if (spins_ != 0 && Now() >= no_yielding_until_) processor_.Settle();
+  if (Spins() != 0 && Now() >= no_yielding_until_) processor_.Settle();
 }
 
 // Beside a process that computes, a yield costs a time slice, whereas a sleeper is woken at once.
@@ -138,7 +146,11 @@ void Progress::KeepApart() {
   typical_yield_ += (std::min(end - start, 3 * slow_yield_) - typical_yield_) / kMemory;
   if (typical_yield_ > slow_yield_) {
     typical_yield_ = suspicious;
-    no_yielding_until_ = end + kAbstinence;
+    // A virtual machine's host also makes yields slow, but then nothing else has run here.
+    rusage usage{};
+    getrusage(RUSAGE_THREAD, &usage);
+    if (std::exchange(switches_, usage.ru_nivcsw) + 1 < usage.ru_nivcsw)
+      no_yielding_until_ = end + kAbstinence;
   }
   return true;
 }
@@ -154,7 +166,7 @@ bool Progress::AdvanceTasks() {
 void Progress::AdmitThreads() {
   LibraryLock::Enable();
   LibraryLock::set_waiters_bell(&slot_.bell);
-  spins_ = 0;  // Spinning holds the lock.
+  has_threads_ = true;
 }
 
 void Progress::Sleep(Doorbell::Ticket ticket, bool first_time, int64_t deadline) {
@@ -165,6 +177,7 @@ void Progress::Sleep(Doorbell::Ticket ticket, bool first_time, int64_t deadline)
   if (!first_time) job_.RequireLauncher();
   network_.PrepareToSleep();
   processor_.Leave();
+  slot_.mailbox.is_polled.store(false, std::memory_order_relaxed);
   {
     const Unlocked unlocked;
     slot_.bell.Sleep(ticket, static_cast<int>(milliseconds));
@@ -175,10 +188,12 @@ void Progress::Sleep(Doorbell::Ticket ticket, bool first_time, int64_t deadline)
 void Progress::PollPolitely() {
   constexpr int kIdlePollsPerYield = 8;
   constexpr int kCallsPerPoll = 32;
-  calls_until_poll_ = spins_ == 0 ? 1 : kCallsPerPoll;
-  if (Poll()) {
+  const bool shares_core = Spins() == 0;
+  calls_until_poll_ = shares_core ? 1 : kCallsPerPoll;
+  network_.CallHelpers();
+  if (Poll() || Assist()) {
     idle_polls_ = 0;
-  } else if (spins_ == 0 && ++idle_polls_ == kIdlePollsPerYield) {
+  } else if (shares_core && ++idle_polls_ == kIdlePollsPerYield) {
     idle_polls_ = 0;
     Yield();
   }
@@ -222,6 +237,7 @@ void Progress::RunHelper() {
   while (!stopping_) {
     const Doorbell::Ticket ticket = slot_.helper_bell.Arm();
     const bool busy = network_.Poll() != 0;
+    network_.CallHelpers();
     if (busy) slot_.bell.Ring();  // The main thread may be asleep, waiting for what just came.
     network_.PrepareToSleep();
     const Unlocked unlocked;

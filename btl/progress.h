@@ -5,7 +5,9 @@
 
 #include "base/background_thread.h"
 #include "base/function_ref.h"
+#include "base/library_lock.h"
 #include "btl/network.h"
+#include "btl/sm/assist_request.h"
 
 namespace limpid::btl {
 
@@ -54,6 +56,9 @@ class Progress : Pinned {
     return ready_.empty() ? moved : AdvanceTasks();
   }
 
+  // Does what another rank of the host has asked for. Returns whether there was anything.
+  bool Assist() { return sm::AssistRequest::Serve(network_.node(), slot_.mailbox); }
+
   // From now on, several threads may call at once.
   void AdmitThreads();
 
@@ -73,7 +78,10 @@ class Progress : Pinned {
   bool AdvanceTasks();
   void KeepApart();
   bool TryToYield();
-  void SetPollsMailbox(bool polls);
+  // Spinning holds the library lock.
+  int Spins() const {
+    return has_threads_ && (waiting_threads_ > 1 || LibraryLock::is_disputed()) ? 0 : spins_;
+  }
   void Sleep(Doorbell::Ticket ticket, bool first_time, int64_t deadline);
   void HandOverToHelper();
   void RunHelper();
@@ -84,6 +92,9 @@ class Progress : Pinned {
   sm::ProcessorClaim processor_;  // Only of a rank that spins.
   int spins_ = 0;
   int yields_ = 0;
+  int persistence_ = 1;  // Multiplies the yields.
+  bool has_threads_ = false;
+  int64_t switches_ = 0;
   int idle_polls_ = 0;
   int calls_until_poll_ = 0;
   unsigned yields_so_far_ = 0;

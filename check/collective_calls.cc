@@ -123,7 +123,8 @@ class CollectiveMatcher final : btl::Listener {
     Compare(own.front().call, own.front().errors_return, peer, theirs.front());
     own.pop_front();
     theirs.pop_front();
-    if (own.empty() && theirs.empty()) unmatched_.erase(context);
+    constexpr size_t kKept = 16;  // Making the queues takes longer than a collective.
+    if (own.empty() && theirs.empty() && unmatched_.size() > kKept) unmatched_.erase(context);
   }
 
   btl::Network& network_;

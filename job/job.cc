@@ -169,6 +169,7 @@ void Job::FindRanksOnThisHost() {
                       : hosts[rank] == hosts[rank_])
       ranks_on_this_host_.push_back(rank);
   }
+  if (std::ssize(ranks_on_this_host_) != size_) host_labels_ = hosts;
 }
 
 int Job::UniverseSize() {

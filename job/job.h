@@ -36,6 +36,9 @@ class Job : Pinned {
   int first_number() const { return first_number_; }
   // In ascending order.
   const std::vector<int>& ranks_on_this_host() const { return ranks_on_this_host_; }
+  // By rank; equal for the ranks of a host. Empty if there is one host, or the launcher has not
+  // said.
+  const std::vector<int>& host_labels() const { return host_labels_; }
   int UniverseSize();
   bool may_meet_other_hosts() const;
   // Whether there is a launcher that takes a Request.
@@ -78,6 +81,7 @@ class Job : Pinned {
   std::string store_name_;
   uint64_t id_ = 0;
   std::vector<int> ranks_on_this_host_;
+  std::vector<int> host_labels_;
   int first_number_ = 0;
   int rank_ = 0;
   int size_ = 1;

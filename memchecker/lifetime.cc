@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "base/descriptor.h"
 #include "diag/debug/current_stack.h"
 #include "diag/stack_depot.h"
 #include "memchecker/address_sanitizer.h"
@@ -16,19 +17,30 @@ namespace {
 // Memcheck's malloc_usable_size takes any address, and is 0 unless a live block starts there.
 size_t HeapBlockSize(Address start) { return malloc_usable_size(PointerTo(start)); }
 
-// The last byte before `address` that is not addressable, or 0 if none is near.
-Address LastHoleBefore(Address address) {
-  constexpr size_t kFarthest = 64 << 20;
+// The last byte in the range that is not addressable, or 0.
+Address LastHoleIn(Address start, Address end) {
+  Address hole = 0;
+  for (Address next = start; next < end; next = hole + 1) {
+    const Address stop = next + AddressablePrefix(BytesAt(next, end - next));
+    if (stop == end) break;
+    hole = stop;
+  }
+  return hole;
+}
+
+// The last hole before `address`, or 0 if there is none from `floor` on. Memcheck gives a block of
+// over 4 MiB pages of its own, the first of which starts with a hole; so far off, it looks only
+// there.
+Address LastHoleBefore(Address address, Address floor) {
+  constexpr size_t kNear = 8 << 20;
   Address end = address;
-  for (size_t reach = 64; reach <= kFarthest && reach < address; reach *= 2) {
-    Address hole = 0;
-    for (Address next = address - reach; next < end; next = hole + 1) {
-      const Address stop = next + AddressablePrefix(BytesAt(next, end - next));
-      if (stop == end) break;
-      hole = stop;
-    }
-    if (hole != 0) return hole;
-    end = address - reach;
+  for (size_t reach = 64; reach <= kNear && end > floor; reach *= 2) {
+    const Address start = address - std::min(reach, address - floor);
+    if (const Address hole = LastHoleIn(start, end)) return hole;
+    end = start;
+  }
+  for (Address page = end / PageSize() * PageSize(); page > floor; page -= PageSize()) {
+    if (!IsAddressable(BytesAt(page, 1))) return LastHoleIn(page, std::min(end, page + kNear));
   }
   return 0;
 }
@@ -68,11 +80,13 @@ Address Lifetime::FindHeapBlock() const {
   const auto holds = [&](Address block) {
     return block != 0 && address_ - block < HeapBlockSize(block);
   };
-  if (const auto known = searched.lower_bound(address_);
-      known != searched.end() && known->second.first <= address_) {
+  const auto known = searched.lower_bound(address_);
+  if (known != searched.end() && known->second.first <= address_) {
     if (known->second.block == 0 || holds(known->second.block)) return known->second.block;
   }
-  const Address hole = LastHoleBefore(address_);
+  const bool follows_other = known != searched.begin() && std::prev(known)->second.block == 0;
+  const Address floor = follows_other ? std::prev(known)->first : 1;
+  const Address hole = LastHoleBefore(address_, floor);
   Address block = hole + 1;
   if (const Loan* neighbour = Registration::FindWriter(BytesAt(hole, 1))) {
     const std::optional<Lifetime>& lifetime = neighbour->lifetime();
@@ -81,7 +95,7 @@ Address Lifetime::FindHeapBlock() const {
   if (searched.size() == kMaxSearched) searched.clear();
   if (!holds(block)) {
     constexpr Address kAssumedReach = 1 << 20;  // Of static or mapped memory past the address.
-    searched[address_ + kAssumedReach] = {hole == 0 ? address_ : hole + 1, 0};
+    searched[address_ + kAssumedReach] = {hole == 0 ? floor : hole + 1, 0};
     return 0;
   }
   searched[block + HeapBlockSize(block) - 1] = {block, block};

@@ -19,6 +19,11 @@ class Lifetime {
 
   bool is_on_stack() const { return stack_root_ != 0; }
 
+  // Whether one Check stands for both, as far as anything is known.
+  bool EndsWith(const Lifetime& other) const {
+    return heap_block_ == other.heap_block_ && stack_root_ == other.stack_root_;
+  }
+
   // Freed memory shows only under Memcheck or AddressSanitizer.
   State Check() const;
 

@@ -13,9 +13,6 @@
 namespace limpid::memchecker {
 namespace {
 
-// A loan of more ranges is checked for overlaps only as far as this.
-constexpr size_t kMaxRegisteredRanges = 65536;
-
 // Asking once about the span spares a question for each range, unless that span is mostly gaps.
 bool AllRanges(const Footprint& footprint, bool (*holds)(ConstBytes)) {
   constexpr size_t kSparse = 16;
@@ -65,6 +62,21 @@ void Compare(ConstBytes now, const std::byte* before, size_t offset, ChangedByte
   }
 }
 
+void CompareAll(const Footprint& footprint, ConstBytes before, ChangedBytes& difference) {
+  if (Guarding() || footprint.is_contiguous()) {
+    footprint.ForEach(0, before.size(), [&](Bytes range, size_t offset) {
+      Compare(range, &before[offset], offset, difference);
+    });
+    return;
+  }
+  std::array<std::byte, 4096> packed;
+  for (size_t done = 0; done < before.size(); done += packed.size()) {
+    const Bytes now = Bytes(packed).first(std::min(packed.size(), before.size() - done));
+    footprint.Pack(done, now);
+    Compare(now, &before[done], done, difference);
+  }
+}
+
 }  // namespace
 
 Loan::Loan(const Footprint& footprint, Duration duration, bool writes) : footprint_(footprint) {
@@ -72,9 +84,13 @@ Loan::Loan(const Footprint& footprint, Duration duration, bool writes) : footpri
   if (overlaps) {
     addressable_ = !Guarding();
   } else {
-    addressable_ = Demand(footprint, IsAddressable, RequireAddressable);
+    const bool will_poison = Tracking() && writes && duration == Duration::kPending;
+    was_defined_ = !will_poison || AllRanges(footprint, IsDefined);
+    // What is defined is addressable, which spares a second scan.
+    addressable_ =
+        (will_poison && was_defined_) || Demand(footprint, IsAddressable, RequireAddressable);
   }
-  if (duration == Duration::kPending || !addressable_) stand_in_ = ByteArray(footprint.size());
+
   if (!addressable_ || overlaps) return;
   const bool is_pending = duration == Duration::kPending;
   if (is_pending) posted_ = CurrentStack();
@@ -82,15 +98,7 @@ Loan::Loan(const Footprint& footprint, Duration duration, bool writes) : footpri
   if (!is_pending) return;
   footprint.ForEach(0, 1, [&](Bytes range, size_t) { first_byte_ = AddressOf(range.data()); });
   lifetime_.emplace(first_byte_);
-  size_t ranges = 0;
-  footprint.ForEach(0, footprint.size(), [&](Bytes range, size_t) {
-    if (ranges++ < kMaxRegisteredRanges) registration_.Add(range, *this, writes);
-  });
-  if (ranges > kMaxRegisteredRanges) {
-    NoteUnchecked(
-        Cat("overlaps with a pending buffer, past its first ", kMaxRegisteredRanges, " pieces"),
-        posted_);
-  }
+  registration_.Add(footprint, *this, writes);
 }
 
 void Loan::End(size_t written, bool is_learned) {
@@ -115,7 +123,16 @@ bool Loan::ReportOverlap(bool writes) {
   return true;
 }
 
+void Loan::MakeStandIn() {
+  storage_ = std::make_shared_for_overwrite<std::byte[]>(footprint_.size());
+  stand_in_ = {storage_.get(), footprint_.size()};
+}
+
 void Loan::CopyToStandIn() {
+  if (!Guarding()) {
+    footprint_.Pack(0, stand_in_);
+    return;
+  }
   if (!addressable_) std::memset(stand_in_.data(), 0, stand_in_.size());
   footprint_.ForEach(0, stand_in_.size(), [&](Bytes range, size_t offset) {
     CopyBytes(stand_in_.data() + offset, range.first(UsablePrefix(range, addressable_)));
@@ -136,7 +153,63 @@ void Loan::ReportGone(Lifetime::State state) {
 
 ReadLoan::ReadLoan(const Footprint& footprint, Duration duration)
     : Loan(footprint, duration, false) {
-  if (has_stand_in()) CopyToStandIn();
+  if (!needs_stand_in(duration) || TryShareStandIn()) return;
+  MakeStandIn();
+  CopyToStandIn();
+}
+
+// A buffer that is sent to many ranks needs one copy.
+bool ReadLoan::TryShareStandIn() {
+  constexpr size_t kWorthSharing = 4096;
+  const Bytes range = footprint_.Span();
+  if (range.size() < kWorthSharing || !is_whole_and_sound()) return false;
+  const auto* other = static_cast<const ReadLoan*>(Registration::FindReader(range, this));
+  if (other == nullptr || !other->is_whole_and_sound()) return false;
+  const Bytes theirs = other->footprint_.Span();
+  if (range.begin() < theirs.begin() || range.end() > theirs.end()) return false;
+  const Bytes copy = other->stand_in_.subspan(range.data() - theirs.data(), range.size());
+  ChangedBytes difference;
+  Compare(range, copy.data(), 0, difference);
+  if (difference.first <= difference.last) return false;
+  storage_ = other->storage_;
+  stand_in_ = copy;
+  return true;
+}
+
+bool ReadLoan::TryAbsorb(ReadLoan& other) {
+  constexpr size_t kLargest = 1024;
+  if (Watching() || posted_ != other.posted_ || !lifetime_ || !other.lifetime_ ||
+      stand_in_.size() != other.stand_in_.size() || stand_in_.size() > kLargest ||
+      !is_whole_and_sound() || !other.is_whole_and_sound() ||
+      !lifetime_->EndsWith(*other.lifetime_)) {
+    return false;
+  }
+  if (!absorbed_) absorbed_ = std::make_unique<Absorbed>();
+  auto& [places, copies, stretch, stretch_registration] = *absorbed_;
+  const Bytes range = other.footprint_.Span();
+  places.push_back(AddressOf(range.data()));
+  copies.insert(copies.end(), other.stand_in_.begin(), other.stand_in_.end());
+  other.Waive();
+  stretch_registration.Clear();
+  if (!stretch.empty() && range.begin() <= stretch.end() && stretch.begin() <= range.end()) {
+    stretch = {std::min(range.begin(), stretch.begin()), std::max(range.end(), stretch.end())};
+  } else {
+    if (!stretch.empty()) registration_.Add(stretch, *this, false);
+    stretch = range;
+  }
+  stretch_registration.Add(stretch, *this, false);
+  return true;
+}
+
+void ReadLoan::CompareAbsorbed() {
+  const size_t size = stand_in_.size();
+  for (size_t i = 0; terms_ && i < absorbed_->places.size(); ++i) {
+    const Bytes range = BytesAt(absorbed_->places[i], size);
+    if (Guarding() && !RequireAddressable(range)) return;
+    ChangedBytes difference{.size = size};
+    Compare(range, &absorbed_->copies[i * size], 0, difference);
+    if (difference.first <= difference.last) loan_changed(*terms_, difference);
+  }
 }
 
 bool ReadLoan::IsDefined() const {
@@ -153,10 +226,9 @@ void ReadLoan::Return() {
   if (lifetime_ && terms_ && !overlapped_ && IsStillAlive() &&
       Demand(footprint_, IsAddressable, RequireAddressable)) {
     ChangedBytes difference{.size = stand_in_.size()};
-    footprint_.ForEach(0, stand_in_.size(), [&](Bytes range, size_t offset) {
-      Compare(range, stand_in_.data() + offset, offset, difference);
-    });
+    CompareAll(footprint_, stand_in_, difference);
     if (difference.first <= difference.last) loan_changed(*terms_, difference);
+    if (absorbed_) CompareAbsorbed();
   }
   End(0, true);
   Waive();
@@ -166,16 +238,18 @@ void ReadLoan::Waive() {
   End(0, false);
   lifetime_.reset();
   registration_.Clear();
+  absorbed_.reset();
 }
 
 WriteLoan::WriteLoan(const Footprint& footprint, Duration duration)
     : Loan(footprint, duration, true) {
+  if (needs_stand_in(duration)) MakeStandIn();
   if (Guarding() && lifetime_) Poison();
 }
 
 void WriteLoan::Poison() {
   // No-access erases definedness. A copy keeps it, and even its origins.
-  was_defined_ = !Tracking() || AllRanges(footprint_, IsDefined);
+
   if (!was_defined_) CopyToStandIn();
   size_t shortest = SIZE_MAX;
   footprint_.ForEach(0, footprint_.size(), [&](Bytes range, size_t) {
@@ -226,6 +300,10 @@ bool WriteLoan::Deliver(size_t size) {
     }
     footprint_.ForEach(0, footprint_.size(), [](Bytes range, size_t) { MarkDefined(range); });
     if (!was_defined_) size = stand_in_.size();
+  }
+  if (!Guarding()) {
+    footprint_.Unpack(stand_in().first(size));
+    return false;
   }
   footprint_.ForEach(0, size, [&](Bytes range, size_t offset) {
     CopyBytes(range.data(), stand_in().subspan(offset, UsablePrefix(range, addressable_)));

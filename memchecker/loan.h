@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <vector>
 
 #include "base/bytes.h"
 #include "base/event.h"
@@ -43,9 +45,10 @@ inline constinit Event<const LoanTerms&, const ChangedBytes&> loan_changed;
 class Loan : Pinned {
  public:
   // If it has one, the operation uses the packed stand-in instead of the user's memory.
-  bool has_stand_in() const { return stand_in_.size() != 0; }
-  Bytes stand_in() const { return stand_in_.bytes(); }
+  bool has_stand_in() const { return !stand_in_.empty(); }
+  Bytes stand_in() const { return stand_in_; }
 
+  StackId posted() const { return posted_; }
   const std::optional<Lifetime>& lifetime() const { return lifetime_; }
 
  protected:
@@ -56,6 +59,10 @@ class Loan : Pinned {
 
   void End(size_t written, bool is_learned);
 
+  bool needs_stand_in(Duration duration) const {
+    return duration == Duration::kPending || !addressable_;
+  }
+  void MakeStandIn();
   void CopyToStandIn();
 
   // Reports memory that is gone.
@@ -67,9 +74,11 @@ class Loan : Pinned {
   bool addressable_ = true;
   bool overlapped_ = false;  // Then a change is no news.
   bool gone_ = false;
+  bool was_defined_ = true;  // Known only of a pending one that writes.
   Address first_byte_ = 0;
   std::optional<Lifetime> lifetime_;  // Set while the loan is pending and sound.
-  ByteArray stand_in_;
+  Bytes stand_in_;
+  std::shared_ptr<std::byte[]> storage_;  // Of that.
   Registration registration_;
   std::optional<LoanTerms> terms_;  // Until the end.
 
@@ -92,6 +101,25 @@ class ReadLoan : public Loan {
 
   // Ends the loan unchecked, but keeps the stand-in.
   void Waive();
+  // Takes over a later loan of the same call and size, whose stand-in is needed no more, and waives
+  // it. That keeps a million small ones small. Returns false if they do not go together.
+  bool TryAbsorb(ReadLoan& other);
+
+ private:
+  struct Absorbed {
+    std::vector<Address> places;
+    std::vector<std::byte> copies;
+    Bytes stretch;  // Of the latest places, which are registered as one.
+    Registration stretch_registration;
+  };
+
+  bool is_whole_and_sound() const {
+    return lifetime_ && terms_ && !overlapped_ && !gone_ && footprint_.is_contiguous();
+  }
+  bool TryShareStandIn();
+  void CompareAbsorbed();
+
+  std::unique_ptr<Absorbed> absorbed_;
 };
 
 // Memory that an operation writes. Until Deliver(), any access by the program is an error.
@@ -111,7 +139,7 @@ class WriteLoan : public Loan {
 
   bool delivered_ = false;
   bool poisoned_ = false;
-  bool was_defined_ = true;
+
   std::optional<Description> description_;
 };
 

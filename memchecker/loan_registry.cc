@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/text.h"
+#include "diag/debug/reporter.h"
+#include "memchecker/loan.h"
+
 namespace limpid::memchecker {
 namespace {
 
@@ -11,12 +15,16 @@ using Index = std::map<int, Registration::Ranges>;
 Index readers;
 Index writers;
 
-Loan* Find(const Index& index, ConstBytes range) {
+// A loan of more ranges is checked for overlaps only as far as this.
+constexpr size_t kMostRanges = 65536;
+
+const Registration::Entry* Search(const Index& index, ConstBytes range, const Loan* but) {
   const Address start = AddressOf(range.data());
   for (const auto& [width, ranges] : index) {
+    if (ranges.empty()) continue;
     for (auto entry = ranges.lower_bound(start - std::min(start, Address{1} << width));
          entry != ranges.end() && entry->first < start + range.size(); ++entry) {
-      if (entry->second.end > start) return entry->second.loan;
+      if (entry->second.end > start && entry->second.loan != but) return &entry->second;
     }
   }
   return nullptr;
@@ -24,8 +32,37 @@ Loan* Find(const Index& index, ConstBytes range) {
 
 }  // namespace
 
-Loan* Registration::FindReader(ConstBytes range) { return Find(readers, range); }
-Loan* Registration::FindWriter(ConstBytes range) { return Find(writers, range); }
+Loan* Registration::Find(bool writes, ConstBytes range, const Loan* but) {
+  while (const Entry* entry = Search(writes ? writers : readers, range, but)) {
+    if (entry->outline_of == nullptr) return entry->loan;
+    entry->outline_of->FillInOutline(*entry->loan, writes);
+  }
+  return nullptr;
+}
+
+Loan* Registration::FindReader(ConstBytes range, const Loan* but) {
+  return Find(false, range, but);
+}
+Loan* Registration::FindWriter(ConstBytes range) { return Find(true, range, nullptr); }
+
+void Registration::Add(const Footprint& footprint, Loan& loan, bool writes) {
+  Add(footprint.Span(), loan, writes);
+  if (footprint.is_contiguous()) return;
+  outlined_ = &footprint;
+  entries_.back().second->second.outline_of = this;
+}
+
+void Registration::FillInOutline(Loan& loan, bool writes) {
+  Clear();
+  size_t ranges = 0;
+  outlined_->ForEach(0, outlined_->size(), [&](Bytes range, size_t) {
+    if (ranges++ < kMostRanges) Add(range, loan, writes);
+  });
+  if (ranges > kMostRanges) {
+    NoteUnchecked(Cat("overlaps with a pending buffer, past its first ", kMostRanges, " pieces"),
+                  loan.posted());
+  }
+}
 
 void Registration::Add(ConstBytes range, Loan& loan, bool writes) {
   Ranges& ranges = (writes ? writers : readers)[static_cast<int>(std::bit_width(range.size()))];

@@ -27,24 +27,32 @@ void CompareAndSwap(Bytes current, ConstBytes operand) {
 
 }  // namespace
 
+void Effect::Apply(Bytes memory, ConstBytes operand) const {
+  if (kind == Kind::kCompareAndSwap) {
+    CompareAndSwap(memory, operand);
+  } else if (replaces()) {
+    CopyBytes(memory.data(), operand);
+  } else {
+    const mpi::Kernel* kernel = mpi::Kernel::Find(op, primitive);
+    if (kernel == nullptr || (kChecked && memory.size() % kernel->element_size() != 0))
+      Fail("an accumulate does not fit its type");
+    kernel->Apply(memory, operand, memory);
+  }
+}
+
 void Effect::Apply(const Buffer& target, Count offset, size_t size, ConstBytes operand) const {
   if (!has_operand()) return;
-  if (kind != Kind::kCompareAndSwap && op == mpi::OpCode::kReplace) {
+  if (replaces()) {
     target.Unpack(offset, operand);
-    return;
-  }
-  std::array<std::byte, kMaxChunk> packed;
-  const bool in_place = target.is_contiguous();
-  const Bytes current = in_place ? target.Span().subspan(offset, size) : Bytes(packed).first(size);
-  if (!in_place) target.Pack(offset, current);
-  if (kind == Kind::kCompareAndSwap) {
-    CompareAndSwap(current, operand);
+  } else if (target.is_contiguous()) {
+    Apply(target.Span().subspan(offset, size), operand);
   } else {
-    const std::optional<mpi::Kernel> kernel = mpi::Kernel::Find(op, primitive);
-    if (!kernel || size % kernel->element_size() != 0) Fail("an accumulate does not fit its type");
-    kernel->Apply(current, operand, current);
+    std::array<std::byte, kMaxChunk> packed;
+    const Bytes current = Bytes(packed).first(size);
+    target.Pack(offset, current);
+    Apply(current, operand);
+    target.Unpack(offset, current);
   }
-  if (!in_place) target.Unpack(offset, current);
 }
 
 }  // namespace limpid::osc

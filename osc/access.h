@@ -16,6 +16,9 @@ struct Effect {
     kCompareAndSwap,
   };
 
+  bool operator==(const Effect&) const = default;
+
+  bool replaces() const { return kind != Kind::kCompareAndSwap && op == mpi::OpCode::kReplace; }
   bool has_operand() const { return kind != Kind::kGet && op != mpi::OpCode::kNoOp; }
 
   // For `size` bytes of the target. Compare-and-swap has the new value, then the expected one.
@@ -26,6 +29,8 @@ struct Effect {
 
   // Changes the packed bytes of `target` from `offset` on. `size` is at most kMaxChunk.
   void Apply(const Buffer& target, Count offset, size_t size, ConstBytes operand) const;
+  // The same for contiguous memory of any size. It has an operand.
+  void Apply(Bytes memory, ConstBytes operand) const;
 
   Kind kind;
   mpi::OpCode op = mpi::OpCode::kReplace;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 
 #include "base/list.h"
@@ -42,7 +43,9 @@ class PendingLoans {
  public:
   ~PendingLoans() { End({0, INT32_MAX}); }
 
-  void Hold(int target, AccessLoans& loans) {
+  // Loans that are `anonymous` have no request, and the engine has read their operand.
+  void Hold(int target, AccessLoans& loans, bool anonymous) {
+    if (anonymous && loans.result_size == 0 && TryAbsorb(target, loans)) return;
     loans.Retain();
     loans.serial_ = ++last_serial_;
     by_target_[target].PushBack(loans.link_);
@@ -52,6 +55,7 @@ class PendingLoans {
   uint64_t mark() const { return last_serial_; }
 
   void End(RankSpan targets, uint64_t mark = UINT64_MAX) {
+    held_ = 0;
     for (auto entry = by_target_.lower_bound(targets.begin);
          entry != by_target_.end() && entry->first < targets.end; ++entry) {
       entry->second.ForEach([&](AccessLoans& loans) {
@@ -61,7 +65,21 @@ class PendingLoans {
   }
 
  private:
+  // Into one of the last few, which stand for the calls in a loop's body.
+  bool TryAbsorb(int target, AccessLoans& loans) {
+    constexpr size_t kFew = 64;
+    if (++held_ < kFew) return false;
+    for (const auto& [rank, earlier] : recent_) {
+      if (earlier && rank == target && earlier->operand.TryAbsorb(loans.operand)) return true;
+    }
+    recent_.at(next_recent_++ % recent_.size()) = {target, mpi::Ref(&loans)};
+    return false;
+  }
+
   std::map<int, List<AccessLoans>> by_target_;
+  std::array<std::pair<int, mpi::Ref<AccessLoans>>, 8> recent_;
+  size_t next_recent_ = 0;
+  size_t held_ = 0;  // Since the last end.
   uint64_t last_serial_ = 0;
 };
 

@@ -50,8 +50,9 @@ class Engine : Pinned {
   // order with them. With `confirms`, the next completion waits for that.
   virtual void SendNote(int /*target*/, ConstBytes /*note*/, bool /*confirms*/) {}
 
-  // Runs `change`, which alters this rank's regions.
-  virtual void ChangeRegions(FunctionRef<void()> change) { change(); }
+  // This rank has attached memory to its dynamic window, or detached some.
+  virtual void NoteAttached(Regions::Region /*region*/) {}
+  virtual void NoteDetached(Address /*start*/) {}
 };
 
 [[noreturn]] inline void RaiseNotAttached(int target) {

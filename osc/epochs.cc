@@ -50,18 +50,18 @@ void Epochs::Fence(bool opens_epoch) {
   access_ = opens_epoch ? Access::kAfterFence : Access::kNone;
 }
 
-void Epochs::Start(std::vector<int> targets) {
+void Epochs::Start(const std::vector<int>& targets) {
   RequireNoAccessEpoch();
   access_ = Access::kStart;
   ++opened_;
-  started_ = std::move(targets);
+  started_ = targets;
   std::ranges::sort(started_);
 }
 
-std::vector<int> Epochs::Complete() {
+std::span<const int> Epochs::Complete() {
   if (access_ != Access::kStart) Refuse("no epoch of MPI_Win_start is open");
   access_ = Access::kNone;
-  return std::move(started_);
+  return started_;
 }
 
 void Epochs::Post() {

@@ -33,8 +33,8 @@ class Epochs {
   uint32_t fences() const { return fences_; }
   bool has_fenced_accesses() const { return access_ == Access::kFence; }
 
-  void Start(std::vector<int> targets);
-  std::vector<int> Complete();  // Returns the targets.
+  void Start(const std::vector<int>& targets);
+  std::span<const int> Complete();  // Returns the targets, until the next Start.
   void Post();
   void RequireExposed() const;
   void EndExposure() { exposed_ = false; }

@@ -10,7 +10,8 @@ namespace limpid::osc {
 struct Exposure {
   // Empty for a dynamic window.
   Bytes memory() const {
-    return is_dynamic || regions.all().empty() ? Bytes() : BytesAt(base, regions.all()[0].size);
+    return is_dynamic || regions.all().empty() ? Bytes()
+                                               : BytesAt(base, regions.all().begin()->size);
   }
 
   const mpi::Group& group;

@@ -1,23 +1,30 @@
 #include "osc/regions.h"
 
-#include <algorithm>
-
 namespace limpid::osc {
 
 bool Regions::Attach(Region region) {
-  const auto order = [](const Region& r) { return std::pair(r.start, r.size); };
-  const auto next = std::ranges::upper_bound(regions_, order(region), {}, order);
+  const auto next = regions_.upper_bound(region);
   if (next != regions_.end() && next->start < region.end()) return false;
-  if (next != regions_.begin() && (next - 1)->end() > region.start) return false;
+  if (next != regions_.begin() && std::prev(next)->end() > region.start) return false;
   regions_.insert(next, region);
   return true;
 }
 
 bool Regions::Detach(Address start) {
-  const auto found = std::ranges::lower_bound(regions_, start, {}, &Region::start);
+  const auto found = regions_.lower_bound({start, 0});
   if (found == regions_.end() || found->start != start) return false;
   regions_.erase(found);
   return true;
+}
+
+const Regions::Region* Regions::StartingAt(Address start) const {
+  const auto found = regions_.lower_bound({start, 0});
+  return found == regions_.end() || found->start != start ? nullptr : &*found;
+}
+
+bool Regions::Overlap(Region range) const {
+  auto region = regions_.lower_bound({range.end(), 0});
+  return region != regions_.begin() && (--region)->end() > range.start;
 }
 
 bool Regions::Cover(const ConstBuffer& buffer, Count offset, Count length) const {
@@ -31,9 +38,10 @@ bool Regions::Cover(ConstBytes range) const {
   Address next = AddressOf(range.data());
   const Address end = next + range.size();
   if (end < next) return false;
-  auto region = std::ranges::upper_bound(regions_, next, {}, &Region::end);
+  auto region = regions_.upper_bound({next, SIZE_MAX});
+  if (region != regions_.begin()) --region;
   for (; next < end && region != regions_.end() && region->start <= next; ++region)
-    next = region->end();
+    next = std::max(next, region->end());
   return next >= end;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <set>
 #include <span>
-#include <vector>
 
 #include "mpi/datatype/buffer.h"
 
@@ -15,16 +15,16 @@ using mpi::Count;
 class Regions {
  public:
   struct Region {
+    auto operator<=>(const Region&) const = default;
     Address end() const { return start + size; }
 
     Address start;
     size_t size;
   };
 
-  Regions() = default;
-  explicit Regions(std::vector<Region> sorted) : regions_(std::move(sorted)) {}
-
-  std::span<const Region> all() const { return regions_; }
+  const std::multiset<Region>& all() const { return regions_; }
+  const Region* StartingAt(Address start) const;
+  bool Overlap(Region range) const;
 
   // Both return false, and change nothing, on an overlap or an unknown start.
   bool Attach(Region region);
@@ -33,10 +33,10 @@ class Regions {
   // Whether they hold `length` packed bytes of `buffer` from `offset` on. Its gaps may be outside.
   bool Cover(const ConstBuffer& buffer, Count offset, Count length) const;
 
- private:
   bool Cover(ConstBytes range) const;
 
-  std::vector<Region> regions_;
+ private:
+  std::multiset<Region> regions_;
 };
 
 }  // namespace limpid::osc

@@ -10,7 +10,7 @@ namespace {
 
 class WindowService final : public mpi::Service {
  public:
-  WindowService() { DirectEngine::OfferAssistance(); }
+  WindowService() { Batch::OfferAssistance(); }
   ~WindowService() override { Window::handles.Clear(); }
 
   FragmentRouter router{mpi::runtime().network};
@@ -60,7 +60,22 @@ void Window::Complete(RankSpan targets, bool remotely) {
   }
 }
 
+const std::vector<int>& Window::RanksOf(const mpi::Group& group) {
+  if (last_group_.get() == &group) return last_ranks_;
+  last_group_ = {};
+  last_ranks_.clear();
+  for (const int member : group.members()) {
+    last_ranks_.push_back(comm_->group().RankOf(member));
+    if (last_ranks_.back() == MPI_UNDEFINED)
+      mpi::RaiseArgument(MPI_ERR_GROUP, "group", "has ranks that are not in ", Describe());
+  }
+  last_group_ = mpi::Ref(&group);
+  return last_ranks_;
+}
+
 void Window::AcquireLock(int target, LockType type) {
+  if (!kChecked && memory.direct() != nullptr && memory.direct()->TryLockAtOnce(target, type))
+    return;
   constexpr int64_t kPatience = 5 * kMillisecond;
   btl::Progress& progress = mpi::runtime().progress;
   bool is_granted = false;
@@ -86,9 +101,11 @@ WaitState::Lock Window::NameLock(int target, LockType type) const {
   return {Cat(comm_->context(), ":", target), type == LockType::kExclusive};
 }
 
-void Window::SyncMemory() const {
+void Window::SyncMemory() {
   mpi::runtime().progress.PollPolitely();
-  if (memchecker::Tracking()) memchecker::MarkSharedMemoryDefined(memory.shared_data());
+  if constexpr (kChecked) {
+    if (memchecker::Tracking()) shared_memory_->Refresh(memory.shared_data());
+  }
 }
 
 std::optional<void*> Window::PredefinedAttribute(int keyval) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "diag/wait_state.h"
+#include "memchecker/shared_memory.h"
 #include "mpi/comm/communicator.h"
 #include "osc/access_loans.h"
 #include "osc/epochs.h"
@@ -25,13 +26,16 @@ class Window : public mpi::ErrorScope {
   Exposure& exposure() { return memory.exposure(); }
 
   // Keeps an access's buffers lent until it is locally complete.
-  void Hold(int target, AccessLoans& loans) {
-    if constexpr (kChecked) loans_->Hold(target, loans);
+  void Hold(int target, AccessLoans& loans, bool anonymous) {
+    if constexpr (kChecked) loans_->Hold(target, loans, anonymous);
   }
 
   // These wait for the earlier accesses to `targets`, and give their buffers back.
   void CompleteLocally(RankSpan targets);
   void CompleteRemotely(RankSpan targets);
+
+  // The ranks of `group` in the window, until the next call.
+  const std::vector<int>& RanksOf(const mpi::Group& group);
 
   void AcquireLock(int target, LockType type);
   void ReleaseLock(int target, LockType type);
@@ -40,7 +44,7 @@ class Window : public mpi::ErrorScope {
   WaitState::Lock NameLock(int target, LockType type) const;
 
   // Ends each synchronizing call: from now on this rank's loads see what others have stored.
-  void SyncMemory() const;
+  void SyncMemory();
 
   // The value of a predefined attribute, if `keyval` is one.
   std::optional<void*> PredefinedAttribute(int keyval);
@@ -52,12 +56,18 @@ class Window : public mpi::ErrorScope {
  public:
   WindowMemory memory;
   Epochs epochs{size()};
-  Signals exposure_signals{*comm_};
+  Signals exposure_signals{*comm_, memory.signals()};
+  Signals access_signals{*comm_, memory.signals()};
   mpi::Attributes attributes{*this, mpi::ObjectKind::kWindow};
   mpi::KeyValues hints;
 
  private:
   void Complete(RankSpan targets, bool remotely);
+
+  mpi::Ref<const mpi::Group> last_group_;
+  std::vector<int> last_ranks_;
+
+  [[no_unique_address]] CheckedOnly<memchecker::SharedMemory> shared_memory_;
 
   // Attributes are returned by address.
   MPI_Aint size_attribute_;

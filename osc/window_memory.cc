@@ -21,6 +21,7 @@ struct WindowMemory::Wish {
   uint32_t alignment;  // Of its part in shared memory.
   uint16_t can_go_direct;
   uint16_t can_use_rdma;
+  btl::sm::SmallBlocks::Name controls;  // Rank 0 offers them, for memory of the user's own.
 };
 
 namespace {
@@ -29,6 +30,11 @@ namespace {
 bool FitsInMemory(size_t size) {
   struct sysinfo system{};
   return sysinfo(&system) != 0 || size / system.mem_unit <= system.totalram + system.totalswap;
+}
+
+size_t SizeOfControls(int ranks) {
+  return ranks * (sizeof(DirectEngine::Control) + sizeof(HardwareAtomics::State)) +
+         SharedSignals::SizeFor(ranks);
 }
 
 size_t AlignmentInSegment(const WindowSpec& spec) {
@@ -42,10 +48,17 @@ size_t AlignmentInSegment(const WindowSpec& spec) {
 WindowMemory::WindowMemory(const WindowSpec& spec, mpi::Communicator& comm, FragmentRouter& router)
     : flavor_(spec.flavor),
       exposure_{comm.group(), AddressOf(spec.base), spec.flavor == MPI_WIN_FLAVOR_DYNAMIC} {
+  bool can_go_direct = CanGoDirect(comm.group());
+  try {
+    if (can_go_direct && !allocates() && comm.rank() == 0)
+      owned_controls_ = runtime().network.small_blocks().Allocate(SizeOfControls(comm.size()));
+  } catch (const Failure&) {
+    can_go_direct = false;
+  }
   const std::vector<Wish> wishes =
       mpi::coll::Share(comm, Wish{spec.size, spec.disp_unit, exposure_.base,
-                                  static_cast<uint32_t>(AlignmentInSegment(spec)),
-                                  CanGoDirect(comm.group()), CanUseRdma(comm.group())});
+                                  static_cast<uint32_t>(AlignmentInSegment(spec)), can_go_direct,
+                                  CanUseRdma(comm.group()), owned_controls_});
   for (const Wish& wish : wishes) parts_.push_back({wish.size, wish.disp_unit, 0});
   if (std::ranges::all_of(wishes, &Wish::can_go_direct)) {
     SetUpDirect(wishes, comm);
@@ -59,6 +72,7 @@ WindowMemory::WindowMemory(const WindowSpec& spec, mpi::Communicator& comm, Frag
 }
 
 WindowMemory::~WindowMemory() {
+  if (owned_controls_.chunk != 0) runtime().network.small_blocks().Free(owned_controls_);
   if (owned_segment_offset_ != 0)
     runtime().network.node().Free(owned_segment_offset_, segment_.size());
 }
@@ -91,18 +105,8 @@ bool WindowMemory::CanGoDirect(const mpi::Group& group) const {
          });
 }
 
-void WindowMemory::SetUpDirect(const std::vector<Wish>& wishes, mpi::Communicator& comm) {
+std::byte* WindowMemory::AllocateSegment(size_t size, mpi::Communicator& comm) {
   btl::sm::Node& node = runtime().network.node();
-  const size_t controls_size = RoundUp(wishes.size() * sizeof(DirectEngine::Control), PageSize());
-  std::vector<Address> bases;
-  size_t end = controls_size;
-  for (const Wish& wish : wishes) {
-    bases.push_back(allocates() ? RoundUp<size_t>(end, wish.alignment) : wish.base);
-    if (allocates()) end = bases.back() + wish.size;
-    if (!FitsInMemory(end))
-      mpi::Raise(MPI_ERR_NO_MEM, "the window needs more memory than this host has");
-  }
-  const size_t size = RoundUp(end, PageSize());
   std::string cause = "rank 0 of the window cannot allocate shared memory";
   try {
     if (comm.rank() == 0) owned_segment_offset_ = node.Allocate(size);
@@ -112,6 +116,27 @@ void WindowMemory::SetUpDirect(const std::vector<Wish>& wishes, mpi::Communicato
   const uint64_t offset = mpi::coll::Share(comm, owned_segment_offset_).front();
   if (offset == 0) mpi::Raise(MPI_ERR_NO_MEM, cause);
   segment_ = node.Map(offset, size);
+  return segment_.data();
+}
+
+void WindowMemory::SetUpDirect(const std::vector<Wish>& wishes, mpi::Communicator& comm) {
+  btl::sm::Node& node = runtime().network.node();
+  const size_t controls_size = RoundUp(SizeOfControls(comm.size()), PageSize());
+  std::vector<Address> bases;
+  size_t end = controls_size;
+  for (const Wish& wish : wishes) {
+    bases.push_back(allocates() ? RoundUp<size_t>(end, wish.alignment) : wish.base);
+    if (allocates()) end = bases.back() + wish.size;
+    if (allocates() && !FitsInMemory(end))
+      mpi::Raise(MPI_ERR_NO_MEM, "the window needs more memory than this host has");
+  }
+  std::byte* const controls = allocates()
+                                  ? AllocateSegment(RoundUp(end, PageSize()), comm)
+                                  : runtime().network.small_blocks().Find(wishes[0].controls);
+  auto* const atomics = reinterpret_cast<HardwareAtomics::State*>(
+      controls + comm.size() * sizeof(DirectEngine::Control));
+  if (!kChecked)
+    signals_.emplace(reinterpret_cast<std::byte*>(atomics + comm.size()), comm.rank(), comm.size());
   if (allocates()) {
     for (size_t rank = 0; rank < bases.size(); ++rank) {
       bases[rank] += AddressOf(segment_.data());
@@ -124,8 +149,8 @@ void WindowMemory::SetUpDirect(const std::vector<Wish>& wishes, mpi::Communicato
   }
   Expose(comm.rank());
   engine_ = std::make_unique<DirectEngine>(
-      node,
-      DirectEngine::Setup{comm.group(), reinterpret_cast<DirectEngine::Control*>(segment_.data()),
+      node, runtime().progress,
+      DirectEngine::Setup{comm.group(), reinterpret_cast<DirectEngine::Control*>(controls), atomics,
                           std::move(bases), allocates(),
                           flavor_ == MPI_WIN_FLAVOR_DYNAMIC ? &exposure_.regions : nullptr});
   direct_ = static_cast<DirectEngine*>(engine_.get());
@@ -157,18 +182,15 @@ void WindowMemory::Expose(int rank) {
 }
 
 void WindowMemory::Attach(Address start, size_t size) {
-  engine_->ChangeRegions([&] {
-    if (!exposure_.regions.Attach({start, size})) {
-      mpi::Raise(MPI_ERR_RMA_ATTACH, "the memory overlaps memory that is attached already");
-    }
-  });
+  if (!exposure_.regions.Attach({start, size}))
+    mpi::Raise(MPI_ERR_RMA_ATTACH, "the memory overlaps memory that is attached already");
+  engine_->NoteAttached({start, size});
 }
 
 void WindowMemory::Detach(Address start) {
-  engine_->ChangeRegions([&] {
-    if (!exposure_.regions.Detach(start))
-      mpi::RaiseArgument(MPI_ERR_BASE, "base", "is not the start of attached memory");
-  });
+  if (!exposure_.regions.Detach(start))
+    mpi::RaiseArgument(MPI_ERR_BASE, "base", "is not the start of attached memory");
+  engine_->NoteDetached(start);
 }
 
 }  // namespace limpid::osc

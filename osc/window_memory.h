@@ -4,9 +4,11 @@
 #include <vector>
 
 #include "base/descriptor.h"
+#include "btl/sm/small_blocks.h"
 #include "mpi/comm/communicator.h"
 #include "mpi/object/user_memory.h"
 #include "osc/direct/direct_engine.h"
+#include "osc/direct/shared_signals.h"
 #include "osc/exposure.h"
 
 namespace limpid::osc {
@@ -43,6 +45,9 @@ class WindowMemory : Pinned {
   // The same, for calls that are to be inlined. Null for other engines.
   DirectEngine* direct() const { return direct_; }
 
+  // Null where signals must be messages, which carry the checks' clocks.
+  SharedSignals* signals() { return signals_ ? &*signals_ : nullptr; }
+
   // All ranks' data, if it is in shared memory.
   ConstBytes shared_data() const { return shared_data_; }
 
@@ -58,6 +63,7 @@ class WindowMemory : Pinned {
   static bool WantsDirect();
   bool CanUseRdma(const mpi::Group& group) const;
   bool CanGoDirect(const mpi::Group& group) const;
+  std::byte* AllocateSegment(size_t size, mpi::Communicator& comm);
   void SetUpDirect(const std::vector<Wish>& wishes, mpi::Communicator& comm);
   void AllocateOwnPart(const WindowSpec& spec, mpi::Communicator& comm);
   void SetUpFragments(mpi::Communicator& comm, FragmentRouter& router);
@@ -69,7 +75,9 @@ class WindowMemory : Pinned {
 
   mpi::HeapBlock heap_;
   Mapping segment_;
-  uint64_t owned_segment_offset_ = 0;  // Only on the rank that frees it.
+  uint64_t owned_segment_offset_ = 0;            // Only on the rank that frees it.
+  btl::sm::SmallBlocks::Name owned_controls_{};  // Likewise, where there is no segment.
+  std::optional<SharedSignals> signals_;
   ConstBytes shared_data_;
   Exposure exposure_;  // Its listeners may use the memory to the last.
   std::unique_ptr<Engine> engine_;

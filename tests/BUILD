@@ -4,3 +4,10 @@ exports_files([
     "run_unittest.sh",
     "scenarios.h",
 ])
+
+cc_library(
+    name = "jitter",
+    testonly = True,
+    hdrs = ["jitter.h"],
+    visibility = ["//tests:__subpackages__"],
+)

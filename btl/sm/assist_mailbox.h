@@ -15,8 +15,10 @@ struct AssistMailbox {
   enum class Kind : uint8_t { kCopy, kAccess };
   static constexpr size_t kLargestPayload = 1016;
 
-  // Only a hint: the owner sets it while it spins, and a requester that waited in vain clears it.
+  // Only a hint: the owner sets it whenever it looks, and a requester that waited in vain clears
+  // it.
   alignas(2 * kCacheLine) std::atomic<bool> is_polled;
+  alignas(2 * kCacheLine) std::atomic<bool> is_idle;  // It waits, so work costs it nothing.
   alignas(2 * kCacheLine) std::atomic<bool> is_reserved;
   alignas(2 * kCacheLine) std::atomic<State> state;
   Kind kind;

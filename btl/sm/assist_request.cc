@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include "base/clock.h"
 #include "base/processor.h"
 
 namespace limpid::btl::sm {
@@ -18,7 +19,28 @@ struct Share {
   Direction direction;
 };
 
+// Through a buffer whose place in a page suits the kernel's copy.
+bool CopyRoundabout(pid_t process, const Share& share) {
+  constexpr size_t kPiece = 128 << 10;
+  static std::array<std::byte, kPiece + 4096> room;  // The library lock guards it.
+  std::byte* const buffer = &room[(share.remote - AddressOf(room.data())) % 4096];
+  for (size_t done = 0; done < share.size; done += kPiece) {
+    const Bytes local = BytesAt(share.local + done, std::min(kPiece, share.size - done));
+    CrossMemoryCopy copy(process, share.direction);
+    if (share.direction == Direction::kWrite) CopyManyBytes(buffer, local);
+    copy.Add({buffer, local.size()}, share.remote + done);
+    if (!copy.Finish()) return false;
+    if (share.direction == Direction::kRead) CopyManyBytes(local.data(), {buffer, local.size()});
+  }
+  return true;
+}
+
 bool Copy(const Node& node, int peer, const Share& share) {
+  if (share.size >= kLeastStringCopy &&
+      (share.direction == Direction::kRead ? StallsStringCopy(share.local, share.remote)
+                                           : StallsStringCopy(share.remote, share.local))) {
+    return CopyRoundabout(node.slot(peer).info.process, share);
+  }
   CrossMemoryCopy copy(node.slot(peer).info.process, share.direction);
   copy.Add(BytesAt(share.local, share.size), share.remote);
   return copy.Finish();
@@ -38,7 +60,15 @@ void AssistRequest::SetHandler(AssistMailbox::Kind kind, Handler handler) {
   handlers.at(static_cast<size_t>(kind)) = handler;
 }
 
-AssistRequest::AssistRequest(Node& node, int helper) : node_(node) {
+AssistRequest::AssistRequest(Node& node, int helper, int64_t own_time)
+    : node_(node), patience_(own_time), luck_(node.luck_with(helper)) {
+  constexpr int64_t kTurn = 10 * kMicrosecond;  // Of a rank on a crowded core.
+  if (node.is_oversubscribed() && own_time < kTurn * node.ranks_per_processor()) return;
+  constexpr int64_t kQuick = 3 * kMicrosecond;
+  if (own_time < kQuick && luck_.abstentions != 0) {
+    --luck_.abstentions;
+    return;
+  }
   AssistMailbox& mailbox = node.slot(helper).mailbox;
   if (mailbox.is_polled.load(std::memory_order_relaxed) &&
       !mailbox.is_reserved.exchange(true, std::memory_order_acquire)) {
@@ -53,19 +83,34 @@ void AssistRequest::Submit(AssistMailbox::Kind kind) {
 }
 
 bool AssistRequest::Await() {
-  constexpr int kPatience = 64;  // About as long as the system calls that the request spares.
-  constexpr int kSpinsPerYield = 1024;
+  constexpr int64_t kSpinsPerClock = 16;
+  constexpr int kMostDoublings = 6;
+  const int64_t spins_per_yield = node_.is_oversubscribed() ? 1 : 1024;
   AssistMailbox& own = node_.slot(node_.rank()).mailbox;
+  int64_t deadline = 0;
   for (int64_t spins = 1;; ++spins) {
     State state = mailbox_->state.load(std::memory_order_acquire);
-    if (state == State::kDone || state == State::kIdle) return state == State::kDone;
-    if (state == State::kSubmitted && spins > kPatience &&
-        mailbox_->state.compare_exchange_strong(state, State::kIdle)) {
-      mailbox_->is_polled.store(false, std::memory_order_relaxed);
-      return false;
+    if (state == State::kDone || state == State::kIdle) {
+      luck_.failures = 0;
+      return state == State::kDone;
     }
-    if (!Serve(node_, own)) Relax();  // The helper may be asking this rank.
-    if (spins % kSpinsPerYield == 0) sched_yield();
+    // The helper may be asking this rank, and cannot look at its own mailbox sooner for that.
+    if (Serve(node_, own)) {
+      deadline = 0;
+      continue;
+    }
+    const bool yields = (spins & (spins_per_yield - 1)) == 0;
+    if (state == State::kSubmitted && (yields || spins % kSpinsPerClock == 0)) {
+      const int64_t now = Now();
+      if (deadline == 0) deadline = now + patience_;
+      if (now > deadline && mailbox_->state.compare_exchange_strong(state, State::kIdle)) {
+        mailbox_->is_polled.store(false, std::memory_order_relaxed);
+        luck_.abstentions = static_cast<uint8_t>((1 << luck_.failures) - 1);
+        if (luck_.failures < kMostDoublings) ++luck_.failures;
+        return false;
+      }
+    }
+    yields ? void(sched_yield()) : Relax();
   }
 }
 
@@ -87,8 +132,10 @@ bool CopyTogether(Node& node, int peer, Direction direction, Bytes local, Addres
   const auto part = [&](size_t offset, size_t size) {
     return Share{AddressOf(local.data()) + offset, remote + offset, size, direction};
   };
-  if (local.size() < kSmallestShared) return CopyAlone(node, peer, direction, local, remote);
-  AssistRequest request(node, peer);
+  if (local.size() < kSmallestShared ||
+      !node.slot(peer).mailbox.is_idle.load(std::memory_order_relaxed))
+    return CopyAlone(node, peer, direction, local, remote);
+  AssistRequest request(node, peer, kMicrosecond);
   if (!request.is_possible()) return CopyAlone(node, peer, direction, local, remote);
   // The lower rank always has the first half, which may then still be in its cache.
   const size_t middle = RoundUp(local.size() / 2, kCacheLine);

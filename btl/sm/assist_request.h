@@ -5,22 +5,25 @@
 
 namespace limpid::btl::sm {
 
-// Work for a rank of this host that is spinning in a wait anyway. Nothing depends on that rank: if
-// it does not take the request at once, the requester takes it back and does the work itself.
+// Work for a rank of this host that waits or polls anyway. Nothing depends on that rank: if
+// it does not take the request soon, the requester takes it back and does the work itself.
 class AssistRequest : Pinned {
  public:
-  // Reads the payload, and may write an answer into it. It takes no lock and sends nothing. Returns
-  // false if the requester is to do the work after all.
+  // Reads the payload, and may write an answer into it. It waits for nobody and sends nothing.
+  // Returns false if the requester is to do the work after all.
   using Handler = bool (*)(Node& node, int requester, std::byte* payload);
   static void SetHandler(AssistMailbox::Kind kind, Handler handler);
 
   // Does the request that is on `own`, this rank's mailbox. Returns whether there was one.
   static bool Serve(Node& node, AssistMailbox& own) {
+    if (!own.is_polled.load(std::memory_order_relaxed))
+      own.is_polled.store(true, std::memory_order_relaxed);
     return own.state.load(std::memory_order_relaxed) == AssistMailbox::State::kSubmitted &&
            Take(node, own);
   }
 
-  AssistRequest(Node& node, int helper);
+  // It waits for about as long as the work would take the requester, in nanoseconds.
+  AssistRequest(Node& node, int helper, int64_t own_time);
   ~AssistRequest() {
     if (mailbox_ != nullptr) mailbox_->is_reserved.store(false, std::memory_order_release);
   }
@@ -36,6 +39,8 @@ class AssistRequest : Pinned {
   static bool Take(Node& node, AssistMailbox& own);
 
   Node& node_;
+  const int64_t patience_;
+  Node::Luck& luck_;
   AssistMailbox* mailbox_ = nullptr;
 };
 

@@ -46,11 +46,14 @@ Node::Node(Job& job, const Parameters& parameters)
       ranks_(job.ranks_on_this_host()),
       seats_(job.size(), -1),
       ring_size_(RingSize(parameters, size_)),
-      attach_(size_) {
+      attach_(size_),
+      luck_(size_) {
   for (int seat = 0; seat < size_; ++seat) seats_[ranks_[seat]] = seat;
   OpenFile(job);
   const size_t per_rank = sizeof(RankSlot) + words_per_set() * sizeof(uint64_t);
-  control_ = Map(0, RoundUp(sizeof(Header) + size_ * per_rank, PageSize()));
+  const size_t before_staging = RoundUp(sizeof(Header) + size_ * per_rank, PageSize());
+  control_ = Map(0, RoundUp(before_staging + size_ * kStagingSize, PageSize()));
+  staging_ = control_.data() + before_staging;
   GrowTo(RingOffset(0, size_));
   header_ = reinterpret_cast<Header*>(control_.data());
   slots_ = reinterpret_cast<RankSlot*>(header_ + 1);

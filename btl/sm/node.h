@@ -40,6 +40,7 @@ class Node : Pinned {
     alignas(kCacheLine) Doorbell helper_bell;
     std::atomic<bool> attended;  // A thread is waiting in the library, so the helper may sleep on.
     AssistMailbox mailbox;
+    alignas(2 * kCacheLine) Mutex accumulating;  // Into its private memory.
   };
 
   // Collective over the job.
@@ -66,6 +67,17 @@ class Node : Pinned {
 
   // The ranks that have newly opened their ring to `rank`, a bit for each seat.
   std::span<std::atomic<uint64_t>> senders(int rank) const;
+  // For what a rank's assist request has beyond the mailbox.
+  static constexpr size_t kStagingSize = 96 << 10;
+  std::byte* staging(int rank) const { return staging_ + SeatOf(rank) * kStagingSize; }
+
+  // A rank that polls only now and then is asked for little things ever more seldom.
+  struct Luck {
+    uint8_t failures;  // In a row.
+    uint8_t abstentions;
+  };
+  Luck& luck_with(int rank) { return luck_[SeatOf(rank)]; }
+
   size_t ring_size() const { return ring_size_; }
   Mapping MapRing(int sender, int receiver) const;
   Mapping MapInboundRings() const;
@@ -99,8 +111,10 @@ class Node : Pinned {
   Mapping control_;
   Header* header_ = nullptr;
   RankSlot* slots_ = nullptr;
+  std::byte* staging_ = nullptr;
   int processors_ = 1;
   std::vector<Attach> attach_;
+  std::vector<Luck> luck_;
 };
 
 }  // namespace limpid::btl::sm

@@ -99,9 +99,14 @@ class RingWriter : RingEnd {
   // Null if the ring is full; the reader's TakeWakeRequest() then says so.
   [[gnu::always_inline]] std::byte* Reserve(size_t size) {
     const size_t footprint = Footprint(KindFor(size), size);
+    // Or the reader would take the first line back while the others are fetched.
+    for (size_t line = kCacheLine; size < kLong && line < footprint; line += kCacheLine)
+      PrefetchToWrite(here() + line);
     const bool fits = footprint < rest_of_lap() && loop_.position + footprint <= limit_;
     return fits || MakeRoom(footprint) ? here() + Lead(KindFor(size)) : nullptr;
   }
+
+  bool is_drained() const { return loop_.backlog() == 0 && other_.backlog() == 0; }
 
   // For a run of small records. After a lone one it would only slow the reader's next look.
   void PrefetchAhead() const {
@@ -146,7 +151,11 @@ class RingReader : RingEnd {
  public:
   explicit RingReader(Bytes memory) : RingEnd(memory) {}
 
-  bool has_record() const { return header().load(std::memory_order_relaxed).stamp == stamp(); }
+  // It polls the second line too, so that a record of two arrives at once.
+  bool has_record() const {
+    PrefetchToRead(here() + kCacheLine);
+    return header().load(std::memory_order_relaxed).stamp == stamp();
+  }
 
   // Calls `take(tag, record)` on the next record, in place. Returns false if there is none.
   template <class Take>

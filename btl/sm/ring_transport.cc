@@ -35,7 +35,16 @@ void RingTransport::Commit(int peer, Tag tag, size_t size) {
   Outbound& outbound = outbound_[node_.SeatOf(peer)];
   if (outbound.drops) return;
   outbound.lane.Commit(tag, size, reserved_);
-  if ((tag & kUrgent) != 0) node_.WakeEvenOutsideLibrary(peer);
+  if ((tag & kUrgent) != 0 && !std::exchange(outbound.is_urged, true)) urged_.push_back(peer);
+}
+
+void RingTransport::CallUrged() {
+  for (const int peer : urged_) {
+    Outbound& outbound = outbound_[node_.SeatOf(peer)];
+    outbound.is_urged = false;
+    if (!outbound.lane.writer.is_drained()) node_.WakeEvenOutsideLibrary(peer);
+  }
+  urged_.clear();
 }
 
 [[gnu::hot]] int RingTransport::Drain(Inbound& inbound, RecordSink& sink) {

@@ -28,11 +28,18 @@ class RingTransport final : public Transport {
 
   Lane& LaneTo(int peer);
 
+  // Wakes the helper threads of the peers that have not taken an urgent record by themselves. That
+  // is dear, so it is put off until this rank has waited a little.
+  void CallHelpers() {
+    if (!urged_.empty()) CallUrged();
+  }
+
  private:
   struct Outbound {
     Mapping memory;
     Lane lane;
     bool drops = false;
+    bool is_urged = false;
   };
 
   struct Inbound {
@@ -44,12 +51,14 @@ class RingTransport final : public Transport {
   void Open(int peer);
   std::byte* OnFull(int peer, Outbound& outbound);
   void AdmitNewSenders();
+  void CallUrged();
   int Drain(Inbound& inbound, RecordSink& sink);
 
   Node& node_;
   Node::RankSlot& slot_;
   Mapping inbound_memory_;
   std::vector<Outbound> outbound_;  // By seat.
+  std::vector<int> urged_;
   size_t reserved_ = 0;
   ByteArray dropped_;
   std::vector<Inbound> inbound_;

@@ -34,9 +34,8 @@ struct Watch : Pinned {
 };
 
 void OnDetach(osc::Window& win, Address base) {
-  for (const auto& [start, size] : win.exposure().regions.all()) {
-    if (start == base) watch::Ask(Request::kUnwatch, start, size);
-  }
+  if (const osc::Regions::Region* region = win.exposure().regions.StartingAt(base))
+    watch::Ask(Request::kUnwatch, base, region->size);
 }
 
 void OnCompleted(rma::Completion& completion) {

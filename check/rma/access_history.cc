@@ -77,15 +77,19 @@ void AccessHistory::Add(ConstBytes range, const Use& use, const VectorClock& clo
                         RaceHandler on_race) {
   const Address start = AddressOf(range.data());
   const Address end = start + range.size();
-  const auto last = SplitAt(end);
   const auto first = SplitAt(start);
+  const bool is_one = first != segments_.end() && first->first == start && first->second.end == end;
+  const auto last = is_one ? std::next(first) : SplitAt(end);
   for (auto segment = first; segment != last; ++segment) {
     for (const Use& earlier : segment->second.uses) {
       if (Race(earlier, use, clock, own_rank_)) on_race(earlier, use, segment->first);
     }
   }
   if (use.is_write() && !use.is_atomic()) {
-    segments_.emplace_hint(segments_.erase(first, last), start, Segment{end, {use}});
+    if (is_one) first->second.uses.assign(1, use);
+    JoinAround(
+        is_one ? first
+               : segments_.emplace_hint(segments_.erase(first, last), start, Segment{end, {use}}));
     return;
   }
   Address next = start;
@@ -98,6 +102,28 @@ void AccessHistory::Add(ConstBytes range, const Use& use, const VectorClock& clo
     std::erase_if(uses, [&](const Use& earlier) { return Supersedes(use, earlier); });
     uses.push_back(use);
   }
+  JoinAround(std::prev(last));
+}
+
+void AccessHistory::JoinAround(Segments::iterator segment) {
+  const auto try_join = [&](Segments::iterator before, Segments::iterator after) {
+    if (before->second.end != after->first || before->second.uses != after->second.uses)
+      return false;
+    before->second.end = after->second.end;
+    segments_.erase(after);
+    return true;
+  };
+  if (const auto after = std::next(segment); after != segments_.end()) try_join(segment, after);
+  if (segment != segments_.begin()) try_join(std::prev(segment), segment);
+}
+
+bool AccessHistory::IsUniform(ConstBytes range) const {
+  const Address start = AddressOf(range.data());
+  const Address end = start + range.size();
+  const auto after = segments_.lower_bound(end);
+  if (after == segments_.begin()) return true;
+  const auto& [first, last] = *std::prev(after);
+  return last.end <= start || (first <= start && last.end >= end);
 }
 
 }  // namespace limpid::check::rma

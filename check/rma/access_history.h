@@ -20,6 +20,8 @@ struct Completion {
 
 // One use of a window's bytes: a remote access, or a store of the target's own.
 struct Use {
+  bool operator==(const Use&) const = default;
+
   bool is_write() const { return is_store || effect.has_operand(); }
   bool is_atomic() const { return !is_store && effect.kind >= Effect::Kind::kAccumulate; }
 
@@ -53,6 +55,8 @@ class AccessHistory {
   void Add(ConstBytes range, const Use& use, const VectorClock& clock, RaceHandler on_race);
 
   void Forget(ConstBytes range);
+  // Whether all its bytes have the same history.
+  bool IsUniform(ConstBytes range) const;
 
   size_t segments() const { return segments_.size(); }
   // Forgets what is complete and, if that is not enough, everything.
@@ -67,6 +71,9 @@ class AccessHistory {
 
   // Returns the first segment from `address` on, after splitting any that straddles it.
   Segments::iterator SplitAt(Address address);
+
+  // With neighbours that have the same uses, so that an array filled piece by piece takes one.
+  void JoinAround(Segments::iterator segment);
 
   int own_rank_;
   Segments segments_;

@@ -4,6 +4,7 @@
 #include "check/rma/window_guards.h"
 #include "diag/debug/reporter.h"
 #include "memchecker/guard_description.h"
+#include "memchecker/loan_registry.h"
 #include "osc/window.h"
 
 namespace limpid::check::rma {
@@ -19,6 +20,8 @@ void OnWrite(const RemoteAccess& access) {
     return Cat("range of a window written, in an open epoch, by rank ", access.use.rank, ",");
   };
   for (const Bytes range : access.ranges) {
+    // The comparison at the end of that loan would be taken for the access.
+    if (memchecker::Registration::FindReader(range) != nullptr) continue;
     if (GuardsOf(exposure).is_full()) {
       NoteUnchecked(Cat("early accesses to what has arrived in a window, past ",
                         WindowGuards::kMost, " pieces in an epoch"),
@@ -35,7 +38,7 @@ void OnWrite(const RemoteAccess& access) {
 [[gnu::constructor]] void Subscribe() {
   access_entering.Subscribe([](const RemoteAccess& access) {
     if (!memchecker::Tracking()) return;
-    OpenWindows().ForEach([&](const TargetWindow& window) {
+    TargetOf(access.origin.exposure).ForEachSharer([&](const TargetWindow& window) {
       for (const Bytes range : access.ranges) GuardsOf(window.exposure).Release(range);
     });
   });

@@ -17,10 +17,7 @@ void OnOperand(osc::Window& win, const mpi::ConstBuffer& operand) {
   osc::Exposure& exposure = win.exposure();
   // --races sees the operand among the rank's own accesses.
   if (operand.size() == 0 || memchecker::Watching() || !SearchesRaces(exposure)) return;
-  const Address start = AddressOf(operand.Span().data());
-  const std::span regions = exposure.regions.all();
-  const auto after = std::ranges::upper_bound(regions, start, {}, &osc::Regions::Region::start);
-  if (after == regions.begin() || std::prev(after)->end() < start + operand.Span().size()) return;
+  if (!exposure.regions.Cover(operand.Span())) return;
 
   Use use{.rank = mpi::runtime().job.rank(),
           .is_operand = true,

@@ -76,19 +76,15 @@ void OnAccess(const RemoteAccess& access) {
 // Unless another window has some of it.
 void Forget(const osc::Exposure& exposure, const osc::Regions::Region& region) {
   const auto shares_it = [&](const TargetWindow& other) {
-    return &other.exposure != &exposure &&
-           std::ranges::any_of(other.exposure.regions.all(), [&](const osc::Regions::Region& its) {
-             return its.start < region.end() && region.start < its.end();
-           });
+    return &other.exposure != &exposure && other.exposure.regions.Overlap(region);
   };
   if (OpenWindows().Find(shares_it) == nullptr)
     PerRuntime<History>::Get().Forget(BytesAt(region.start, region.size));
 }
 
 void OnDetach(osc::Window& win, Address start) {
-  const std::span regions = win.exposure().regions.all();
-  const auto region = std::ranges::lower_bound(regions, start, {}, &osc::Regions::Region::start);
-  if (region != regions.end() && region->start == start) Forget(win.exposure(), *region);
+  if (const osc::Regions::Region* region = win.exposure().regions.StartingAt(start))
+    Forget(win.exposure(), *region);
 }
 
 // Accesses may arrive until the window is gone.
@@ -115,6 +111,8 @@ bool SearchesRaces(const osc::Exposure& exposure) {
   return !exposure.group.has_foreign_members() &&
          mpi::runtime().job.size() <= VectorClock::kMaxRanks;
 }
+
+bool HasUniformHistory(ConstBytes range) { return PerRuntime<History>::Get().IsUniform(range); }
 
 void RecordUse(osc::Exposure& exposure, ConstBytes range, const Use& use,
                const VectorClock& clock) {

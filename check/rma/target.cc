@@ -149,7 +149,18 @@ void OnNote(const Origin& origin, ConstBytes note) {
 
 TargetWindow::TargetWindow(osc::Exposure& its_exposure)
     : exposure(its_exposure), serial(++All().made), created(CurrentStack()) {
+  All().open.ForEach([&](TargetWindow& other) {
+    if (exposure.is_dynamic || other.exposure.is_dynamic ||
+        (memory.begin() < other.memory.end() && other.memory.begin() < memory.end())) {
+      sharers.insert(&other);
+      other.sharers.insert(this);
+    }
+  });
   All().open.PushBack(link);
+}
+
+TargetWindow::~TargetWindow() {
+  for (TargetWindow* other : sharers) other->sharers.erase(this);
 }
 
 uint64_t TargetWindow::EpochAfter(uint32_t fences) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "base/list.h"
 #include "check/rma/access_history.h"
 #include "diag/finding.h"
@@ -38,6 +40,15 @@ inline constinit Event<const osc::events::Origin&> clock_wanted;
 struct TargetWindow : Pinned {
   explicit TargetWindow(osc::Exposure& its_exposure);
 
+  ~TargetWindow();
+
+  // This window, and those that may have some of its memory.
+  template <class Visitor>
+  void ForEachSharer(const Visitor& visit) const {
+    visit(*this);
+    for (const TargetWindow* other : sharers) visit(*other);
+  }
+
   // For Use::active_epoch.
   uint64_t EpochAfter(uint32_t fences) const;
 
@@ -46,6 +57,8 @@ struct TargetWindow : Pinned {
   const StackId created;
 
   uint32_t posts = 0;
+  const Bytes memory = exposure.memory();
+  std::set<TargetWindow*> sharers;
   Link<TargetWindow> link{this};
 };
 

@@ -23,12 +23,16 @@ constexpr size_t kLargestCopied = 1 << 20;
 constexpr int64_t kComparedPerRelease = 4096;
 constexpr int64_t kFirstComparisons = 16;
 
+// A window is compared at this many releases after its last use, and for longer only if few are.
+constexpr int kReleasesUntilIdle = 16;
+constexpr int kAlwaysCompared = 4;
+
 class StoreFinder;
 
 struct Finders {
   explicit Finders(const mpi::Runtime& /*runtime*/) {}
 
-  List<StoreFinder> all;
+  List<StoreFinder> in_use;  // The least recently used first.
   ByteArray scratch{64 << 10};
 };
 
@@ -53,7 +57,7 @@ class StoreFinder : Pinned {
       credit_ = kFirstComparisons * std::ssize(memory_);
       ForEachReadablePart(
           [&](Bytes part, const std::byte* now) { CopyBytes(CopyOf(part), {now, part.size()}); });
-      if (!copy_.empty()) PerRuntime<Finders>::Get().all.PushBack(link_);
+      NoteUse();
     }
   }
 
@@ -64,6 +68,11 @@ class StoreFinder : Pinned {
     NoteLimits();
   }
 
+  void CompareForCall() {
+    NoteUse();
+    CompareAll();
+  }
+
   void CompareAll() {
     if (copy_.empty() || !IsAlive(exposure_)) return;
     std::optional<Use> store;
@@ -71,8 +80,17 @@ class StoreFinder : Pinned {
     unseen_release_.reset();
   }
 
-  void OnRelease() {
+  // With the number of windows that have been used since this one.
+  void OnRelease(int newer) {
     if (is_in_fence || memchecker::Watching()) return;
+    if (releases_ < kReleasesUntilIdle) {
+      ++releases_;
+    } else if (newer >= kAlwaysCompared) {
+      if (!unseen_release_) unseen_release_ = Tick();
+      was_idle_ = true;
+      link_.Unlink();
+      return;
+    }
     credit_ += kComparedPerRelease;
     if (credit_ >= std::ssize(memory_)) {
       credit_ -= std::ssize(memory_);
@@ -82,16 +100,17 @@ class StoreFinder : Pinned {
     }
   }
 
-  void OnAccess(std::span<const Bytes> ranges) {
+  void OnAccess(std::span<const Bytes> ranges, bool overwrites) {
     if (memchecker::Watching()) return;
     if (!std::exchange(was_accessed_, true)) NoteLimits();
+    NoteUse();
     std::optional<Use> store;
     std::array<std::byte, 4096> now;
     for (Bytes rest : ranges) {
       while (!rest.empty() && !copy_.empty()) {
         const Bytes part = rest.first(std::min(now.size(), rest.size()));
         memchecker::Peek(part, now.data());
-        Compare(part, now.data(), store);
+        Compare(part, now.data(), store, overwrites);
         rest = rest.subspan(part.size());
       }
     }
@@ -101,7 +120,7 @@ class StoreFinder : Pinned {
   void OnWrite(Bytes range) {
     std::byte* const start = std::max(range.data(), memory_.data());
     std::byte* const end = std::min(std::to_address(range.end()), std::to_address(memory_.end()));
-    if (start < end) memchecker::Peek({start, end}, CopyOf({start, end}));
+    if (start < end && !copy_.empty()) memchecker::Peek({start, end}, CopyOf({start, end}));
   }
 
   bool is_in_fence = false;  // The program has not run since the last comparison.
@@ -110,6 +129,12 @@ class StoreFinder : Pinned {
   std::optional<bool> is_shared;
 
  private:
+  void NoteUse() {
+    releases_ = 0;
+    link_.Unlink();
+    if (!copy_.empty()) PerRuntime<Finders>::Get().in_use.PushBack(link_);
+  }
+
   std::byte* CopyOf(Bytes range) { return &copy_[range.data() - memory_.data()]; }
 
   void ForEachReadablePart(FunctionRef<void(Bytes part, const std::byte* now)> visit) {
@@ -123,7 +148,8 @@ class StoreFinder : Pinned {
     }
   }
 
-  void Compare(Bytes part, const std::byte* now, std::optional<Use>& store) {
+  void Compare(Bytes part, const std::byte* now, std::optional<Use>& store,
+               bool is_overwritten = false) {
     std::byte* const before = CopyOf(part);
     if (std::memcmp(now, before, part.size()) == 0) return;
     if (memchecker::Watching()) {  // That sees each store, and only assertions need this.
@@ -141,11 +167,14 @@ class StoreFinder : Pinned {
                   .completed = std::make_shared<Completion>(moment)};
       if (unseen_release_ && !std::exchange(has_vague_store_, true)) NoteLimits();
     }
+    // Then one changed byte stands for all.
+    const bool first_is_enough = is_overwritten && HasUniformHistory(part);
     for (size_t first = 0, end = 0; first < part.size(); first = end + 1) {
       for (end = first; end < part.size() && now[end] != before[end];) ++end;
       if (end == first) continue;
       if (!first_store) first_store = AddressOf(&part[first]);
       RecordUse(exposure_, part.subspan(first, end - first), *store, OwnClock());
+      if (first_is_enough) break;
     }
     CopyBytes(before, {now, part.size()});
   }
@@ -158,10 +187,10 @@ class StoreFinder : Pinned {
           Cat("races with the target's own stores to ", obstacle_, "; --races finds them"),
           created);
     if (has_vague_store_) {
-      NoteUnchecked(
-          "races with the target's own stores to a window over 4 KiB, if it communicated in "
-          "between; --races finds them",
-          created);
+      NoteUnchecked(Cat("races with the target's own stores to ",
+                        was_idle_ ? "one of many windows that lay idle" : "a window over 4 KiB",
+                        ", if it communicated in between; --races finds them"),
+                    created);
     }
   }
 
@@ -171,6 +200,8 @@ class StoreFinder : Pinned {
   const char* obstacle_ = nullptr;
   int64_t credit_ = 0;
   std::optional<Moment> unseen_release_;
+  int releases_ = 0;  // Since its last use.
+  bool was_idle_ = false;
   bool has_vague_store_ = false;
   bool was_accessed_ = false;
   Link<StoreFinder> link_{this};
@@ -198,30 +229,38 @@ void OnFenceLeft(osc::Window& win) {
   mpi::events::runtime_created.Subscribe(PerRuntime<Finders>::Create);
   osc::events::exposure_opened.Subscribe([](osc::Exposure& exposure) { FinderOf(exposure); });
   osc::events::window_created.Subscribe(OnWindow);
-  releasing.Subscribe(
-      [] { PerRuntime<Finders>::Get().all.ForEach([](StoreFinder& one) { one.OnRelease(); }); });
+  releasing.Subscribe([] {
+    const List<StoreFinder>& in_use = PerRuntime<Finders>::Get().in_use;
+    int newer = 0;
+    in_use.ForEach([&](const StoreFinder&) { ++newer; });
+    in_use.ForEach([&](StoreFinder& one) { one.OnRelease(--newer); });
+  });
   osc::events::fence_entered.Subscribe(
-      [](osc::Window& win, int) { FinderOf(win.exposure()).CompareAll(); });
+      [](osc::Window& win, int) { FinderOf(win.exposure()).CompareForCall(); });
   osc::events::fence_meeting.Subscribe([](osc::Window& win) {
-    FinderOf(win.exposure()).CompareAll();  // Results may have landed in the window.
+    FinderOf(win.exposure()).CompareForCall();  // Results may have landed in the window.
     FinderOf(win.exposure()).is_in_fence = true;
   });
   osc::events::fence_left.Subscribe(OnFenceLeft);
   osc::events::posting.Subscribe(
-      [](osc::Window& win, int) { FinderOf(win.exposure()).CompareAll(); });
+      [](osc::Window& win, int) { FinderOf(win.exposure()).CompareForCall(); });
   osc::events::exposure_awaited.Subscribe([](osc::Window& win) {
-    FinderOf(win.exposure()).CompareAll();
+    FinderOf(win.exposure()).CompareForCall();
     FinderOf(win.exposure()).is_after_fence = false;
   });
   access_entering.Subscribe([](const RemoteAccess& access) {
     // A relayed access may come before the window is ready.
     FinderOf(access.origin.exposure)
-        .OnAccess(access.origin.exposure.applies_accesses ? access.ranges
-                                                          : std::span<const Bytes>());
+        .OnAccess(
+            access.origin.exposure.applies_accesses ? access.ranges : std::span<const Bytes>(),
+            access.use.is_write() && !access.use.is_atomic());
   });
   write_applied.Subscribe([](const RemoteAccess& access) {
-    PerRuntime<Finders>::Get().all.ForEach([&](StoreFinder& one) {
-      for (const Bytes range : access.ranges) one.OnWrite(range);
+    TargetOf(access.origin.exposure).ForEachSharer([&](const TargetWindow& window) {
+      StoreFinder* finder = window.exposure.annex->Find<StoreFinder>();
+      for (const Bytes range : access.ranges) {
+        if (finder != nullptr) finder->OnWrite(range);
+      }
     });
   });
 }

@@ -1,5 +1,6 @@
 #include "diag/debug/reporter.h"
 
+#include <pthread.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -75,7 +76,11 @@ void Show(const Finding& finding) {
 
 bool IsGathered() {
   static const bool is_wanted = std::getenv(launch::kGathersFindings) != nullptr;
-  return is_wanted && HasListenerForLastWords();
+  // Asking takes a system call. A forked child has no listener.
+  static bool has_listener = false;
+  if (is_wanted && !has_listener && HasListenerForLastWords())
+    has_listener = pthread_atfork(nullptr, nullptr, [] { has_listener = false; }) == 0;
+  return has_listener;
 }
 
 Site SiteOf(StackId own_stack) { return {Job::RankOfThisProcess(), own_stack}; }

@@ -47,6 +47,7 @@ void Call::Lock() {
   const bool has_conflicts = memchecker::Watching() && memchecker::StopWatchingThread();
   // A handler of a crash may call MPI_Abort from within the library.
   if (!LibraryLock::is_held()) LibraryLock::Acquire();
+  LibraryLock::NoteCaller();
   events::call_entered();
   if (has_conflicts) memchecker::conflicts_wait();
 }

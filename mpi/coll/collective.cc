@@ -1,11 +1,12 @@
 #include "mpi/coll/collective.h"
 
+#include "base/recycled.h"
 #include "mpi/object/status.h"
 
 namespace limpid::mpi {
 namespace {
 
-class CollectiveRequest final : public Request {
+class CollectiveRequest final : public Request, public Recycled<CollectiveRequest> {
  public:
   CollectiveRequest(Communicator& comm, const Team& team, Life life)
       : Request(&comm, life), schedule(team, Duration::kPending) {}

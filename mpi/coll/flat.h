@@ -13,6 +13,12 @@ bool TryFlatBarrier(Communicator& comm);
 bool TryFlatAllreduce(Communicator& comm, const Reduction& reduction, const ConstBuffer& mine,
                       const Buffer& result);
 bool TryFlatAllgather(Communicator& comm, const ConstBuffer& mine, const Buffer& all);
+
 bool TryFlatAlltoall(Communicator& comm, const ConstBuffer& outgoing, const Buffer& incoming);
+
+// These two raise a mismatch themselves.
+bool TryFlatAllgatherv(Communicator& comm, const ConstBuffer& mine, std::span<const Buffer> blocks);
+bool TryFlatAlltoallv(Communicator& comm, std::span<const Buffer> outgoing,
+                      std::span<const Buffer> incoming);
 
 }  // namespace limpid::mpi::coll

@@ -4,6 +4,7 @@
 
 #include "mpi/coll/flat.h"
 #include "mpi/coll/movement.h"
+#include "mpi/coll/schedule.h"
 
 namespace limpid::mpi::coll {
 namespace {
@@ -30,10 +31,11 @@ void BroadcastBytes(Communicator& comm, Bytes data, int root) {
 }
 
 void ShareBytes(Communicator& comm, ConstBytes mine, Bytes all) {
-  ShareIn(comm.NextCollectiveOfEveryone(), mine, all);
+  const Team team = comm.NextCollectiveOfEveryone();
+  if (!TryFlatAllgather(comm, ConstBuffer(mine), Buffer(all))) ShareIn(team, mine, all);
 }
 
-std::vector<Parcel> ExchangeParcels(Communicator& comm, const std::vector<Parcel>& outgoing) {
+std::vector<Parcel> ExchangeParcels(Communicator& comm, std::vector<Parcel> outgoing) {
   std::vector<uint64_t> sizes_out;
   std::ranges::transform(outgoing, std::back_inserter(sizes_out), &Parcel::size);
   std::vector<uint64_t> sizes_in(outgoing.size());
@@ -41,9 +43,11 @@ std::vector<Parcel> ExchangeParcels(Communicator& comm, const std::vector<Parcel
   Alltoall(sizes, std::as_bytes(std::span(sizes_out)), std::as_writable_bytes(std::span(sizes_in)));
   sizes.Run();
 
+  sizes_in[comm.everyone().rank()] = 0;
   std::vector<Parcel> incoming(sizes_in.begin(), sizes_in.end());
   Schedule parcels(comm.NextCollectiveOfEveryone());
-  for (int distance = 0; distance < parcels.size(); ++distance) {
+  incoming[parcels.rank()] = std::move(outgoing[parcels.rank()]);
+  for (int distance = 1; distance < parcels.size(); ++distance) {
     const int rank = (parcels.rank() + distance) % parcels.size();
     if (!incoming[rank].empty()) parcels.Receive(rank, incoming[rank]);
     if (!outgoing[rank].empty()) parcels.Send(rank, outgoing[rank]);

@@ -27,7 +27,7 @@ std::vector<T> Share(Communicator& comm, const T& mine) {
 
 // Gives each rank its parcel, and returns those for this one, by sender.
 using Parcel = std::vector<std::byte>;
-std::vector<Parcel> ExchangeParcels(Communicator& comm, const std::vector<Parcel>& outgoing);
+std::vector<Parcel> ExchangeParcels(Communicator& comm, std::vector<Parcel> outgoing);
 
 template <btl::WireFormat T>
 void Append(Parcel& parcel, const T& value) {

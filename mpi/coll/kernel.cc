@@ -61,7 +61,8 @@ T Combine(const T& a, const T& b) {
 }
 
 template <OpCode kOp, class T>
-void Loop(const std::byte* left, const std::byte* right, std::byte* out, size_t size) {
+[[gnu::always_inline]] inline void Loop(const std::byte* left, const std::byte* right,
+                                        std::byte* out, size_t size) {
   const size_t count = size / sizeof(T);
 #pragma GCC ivdep
   for (size_t i = 0; i < count; ++i) {
@@ -74,11 +75,28 @@ void Loop(const std::byte* left, const std::byte* right, std::byte* out, size_t 
   }
 }
 
+template <OpCode kOp, class T>
+Kernel::Loop* BestLoop() {
+#ifdef __x86_64__
+  // Wider vectors give the same bits.
+  if constexpr (!kChecked && std::is_arithmetic_v<T> && sizeof(T) >= 4 && sizeof(T) <= 8) {
+    struct Wide {
+      [[gnu::target("avx2")]] static void Run(const std::byte* left, const std::byte* right,
+                                              std::byte* out, size_t size) {
+        Loop<kOp, T>(left, right, out, size);
+      }
+    };
+    if (__builtin_cpu_supports("avx2")) return Wide::Run;
+  }
+#endif
+  return Loop<kOp, T>;
+}
+
 // The kernel for `op` on T, if it is one of kOps.
 template <class T, OpCode... kOps>
 std::optional<Kernel> Among(OpCode op) {
   Kernel::Loop* loop = nullptr;
-  ((loop = op == kOps ? Loop<kOps, T> : loop), ...);
+  ((loop = op == kOps ? BestLoop<kOps, T>() : loop), ...);
   if (loop == nullptr) return std::nullopt;
   return Kernel(loop, sizeof(T), kLongDoubles<T>, op >= OpCode::kBand && op <= OpCode::kBxor);
 }
@@ -101,9 +119,7 @@ std::optional<Kernel> Integer(OpCode op) {
   return Among<Unsigned, kSum, kProd, kBand, kBor, kBxor, kLand, kLor, kLxor>(op);
 }
 
-}  // namespace
-
-std::optional<Kernel> Kernel::Find(OpCode op, Primitive primitive) {
+std::optional<Kernel> Choose(OpCode op, Primitive primitive) {
   using enum Primitive;
   switch (primitive) {
     case kOpaque:
@@ -178,13 +194,25 @@ std::optional<Kernel> Kernel::Find(OpCode op, Primitive primitive) {
   return std::nullopt;
 }
 
+}  // namespace
+
+const Kernel* Kernel::LookUp(OpCode op, Primitive primitive) {
+  static_assert(static_cast<size_t>(Primitive::kDoubleDouble) < kPrimitives);
+  static std::array<std::array<std::optional<Kernel>, kOps>, kPrimitives> kernels;
+  const std::optional<Kernel> chosen = Choose(op, primitive);
+  if (!chosen) return nullptr;
+  const auto row = static_cast<size_t>(primitive);
+  const auto column = static_cast<size_t>(op);
+  return known_.at(row).at(column) = &kernels.at(row).at(column).emplace(*chosen);
+}
+
 Kernel Kernel::For(const Op& op, const Datatype& type) {
   const Datatype* element = type.map().element;
   if (element == nullptr) {
     RaiseArgument(MPI_ERR_OP, "op", "is ", op.name, ", which needs data of one predefined type");
   }
-  const std::optional<Kernel> kernel = Find(op.code, element->primitive());
-  if (!kernel) {
+  const Kernel* kernel = Find(op.code, element->primitive());
+  if (kernel == nullptr) {
     RaiseArgument(MPI_ERR_OP, "op", "is ", op.name, ", which is not defined on ",
                   element->Describe());
   }

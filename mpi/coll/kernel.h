@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <optional>
 
@@ -14,8 +15,12 @@ class Kernel {
  public:
   using Loop = void(const std::byte* left, const std::byte* right, std::byte* out, size_t size);
 
-  // Nothing if the operation is not defined on the type.
-  static std::optional<Kernel> Find(OpCode op, Primitive primitive);
+  // Null if the operation is not defined on the type.
+  static const Kernel* Find(OpCode op, Primitive primitive) {
+    const Kernel* known =
+        known_[static_cast<uint8_t>(primitive) % kPrimitives][static_cast<uint8_t>(op) % kOps];
+    return known != nullptr ? known : LookUp(op, primitive);
+  }
 
   // For all elements of `type`. Raises an error unless the operation is defined on them.
   static Kernel For(const Op& op, const Datatype& type);
@@ -38,7 +43,13 @@ class Kernel {
   }
 
  private:
+  static constexpr size_t kPrimitives = 64;
+  static constexpr size_t kOps = 16;
+
+  static const Kernel* LookUp(OpCode op, Primitive primitive);
   void ApplyWithShadow(ConstBytes left, ConstBytes right, Bytes out) const;
+
+  static inline constinit std::array<std::array<const Kernel*, kOps>, kPrimitives> known_{};
 
   Loop* loop_;
   size_t element_size_;

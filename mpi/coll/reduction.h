@@ -16,6 +16,9 @@ class Reduction {
 
   bool is_commutative() const { return op_->commutative; }
 
+  // Whether the grouping of its operands makes no difference.
+  bool is_exact() const { return kernel_ && type_->map().element->primitive() < Primitive::kFloat; }
+
   // Data may be reduced in pieces of a multiple of this size. 0 if it must stay whole, as users'
   // functions tend to expect.
   size_t granularity() const { return kernel_ ? kernel_->element_size() : 0; }

@@ -10,32 +10,43 @@
 
 namespace limpid::mpi {
 
-constinit Schedule::Workspace Schedule::spare_workspace_;
+constinit std::array<Schedule::Workspace, 4> Schedule::spare_workspaces_;
+constinit size_t Schedule::spare_count_ = 0;
 
 Schedule::Schedule(const Team& team, Duration duration)
-    : group_(&team.group),
-      peers_(&team.peers),
+    : Steps({team.group.members(), team.group.rank(),
+             runtime().job.host_labels().empty() ? nullptr : team.group.hosts()},
+            team.peers.members()),
+      group_(&team.group),
+      peer_group_(&team.peers),
       context_(team.context),
       tag_(team.tag),
       duration_(duration) {
   constexpr size_t kTypicalSteps = 14;
-  if (!kChecked && duration_ == Duration::kThisCall) SwapWorkspace();
+  if (spare_count_ != 0) SwapWorkspace(spare_workspaces_.at(--spare_count_));
   steps_.reserve(kTypicalSteps);
   if (runtime().synchronizes()) coll::Barrier(*this);
 }
 
 Schedule::~Schedule() {
   constexpr size_t kMostKeptSteps = 256;
-  if (kChecked || duration_ != Duration::kThisCall || !is_done() || steps_.size() > kMostKeptSteps)
+  constexpr size_t kMostKeptScratch = 4 << 20;
+  if (kChecked || spare_count_ == spare_workspaces_.size() || !is_done() ||
+      steps_.size() > kMostKeptSteps) {
     return;
+  }
+  size_t kept = 0;
+  for (const ByteArray& array : scratch_) kept += array.size();
+  if (kept > kMostKeptScratch) scratch_.clear();
   steps_.clear();
-  SwapWorkspace();
+  SwapWorkspace(spare_workspaces_.at(spare_count_++));
 }
 
-void Schedule::SwapWorkspace() {
-  steps_.swap(spare_workspace_.steps);
-  sends_.swap(spare_workspace_.sends);
-  receives_.swap(spare_workspace_.receives);
+void Schedule::SwapWorkspace(Workspace& other) {
+  steps_.swap(other.steps);
+  scratch_.swap(other.scratch);
+  sends_.swap(other.sends);
+  receives_.swap(other.receives);
 }
 
 // A loan may put a stand-in in the buffer's place, which the steps could not know of.
@@ -80,29 +91,6 @@ Bytes Schedule::Output(std::span<const Buffer> buffers) {
   return packed;
 }
 
-Bytes Schedule::Scratch(size_t size) { return scratch_.emplace_back(size).bytes(); }
-
-void Schedule::AddSend(int process, ConstBytes data, [[maybe_unused]] const ConstBuffer* typed) {
-  steps_.push_back({Action::kSend, process, data, {}, {}});
-  if constexpr (kChecked) {
-    if (typed != nullptr) *steps_.back().typed = *typed;
-  }
-}
-
-void Schedule::AddReceive(int process, Bytes data, [[maybe_unused]] const ConstBuffer* typed) {
-  steps_.push_back({Action::kReceive, process, {}, {}, data});
-  if constexpr (kChecked) {
-    if (typed != nullptr) *steps_.back().typed = *typed;
-  }
-}
-
-void Schedule::Copy(ConstBytes from, Bytes to) {
-  if (!own_mismatch_ && from.size() != to.size())
-    own_mismatch_ = SizeError(rank(), std::ssize(from), std::ssize(to));
-  if (from.data() == to.data()) return;
-  steps_.push_back({Action::kCopy, 0, from.first(std::min(from.size(), to.size())), {}, to});
-}
-
 void Schedule::Seal() {
   Await();
   size_t most_sends = 0;
@@ -123,7 +111,8 @@ void Schedule::Start() {
   if (!is_sealed_) Seal();
   next_step_ = 0;
   is_delivered_ = false;
-  mismatch_ = own_mismatch_;
+  mismatch_.reset();
+  if (unequal_copy_) mismatch_ = SizeError(rank(), unequal_copy_->first, unequal_copy_->second);
   events::run_starting(*this);
   LendBuffers();
   Advance();
@@ -145,7 +134,7 @@ bool Schedule::MayOverlap() const {
 void Schedule::LendBuffers() {
   const bool overlaps = MayOverlap();
   const bool must_be_defined = memchecker::Tracking() && !sources_.empty() &&
-                               std::ranges::any_of(peers_->members(), [](int peer) {
+                               std::ranges::any_of(peer_group_->members(), [](int peer) {
                                  return runtime().MustSendDefined(peer);
                                });
   // Input that will be overwritten is copied now, and is then no longer on loan.
@@ -232,7 +221,7 @@ void Schedule::StartReceive(const Step& step) {
 // A run in the background is advanced within any call, which a user's exception must not end.
 void Schedule::Combine(const Step& step) {
   try {
-    reduction().Apply(step.in, step.second_in, step.out);
+    if (reduction_) reduction_->Apply(step.in, step.second_in, step.out);
   } catch (const abi::__forced_unwind&) {
     throw;
   } catch (...) {
@@ -252,7 +241,12 @@ void Schedule::Perform(const Step& step) {
       StartReceive(step);
       break;
     case Action::kCopy:
-      if (!step.in.empty()) std::memmove(step.out.data(), step.in.data(), step.in.size());
+      if (step.in.data() < std::to_address(step.out.end()) &&
+          step.out.data() < std::to_address(step.in.end())) {
+        std::memmove(step.out.data(), step.in.data(), step.in.size());
+      } else {
+        CopyBytes(step.out.data(), step.in);
+      }
       break;
     case Action::kReduce:
       Combine(step);
@@ -274,7 +268,7 @@ bool Schedule::Collect() {
 }
 
 [[gnu::cold, gnu::noinline]] void Schedule::NoteMismatch(const pml::Receive& receive) {
-  const Group& senders = peers_->Contains(receive.sender) ? *peers_ : *group_;
+  const Group& senders = peer_group_->Contains(receive.sender) ? *peer_group_ : *group_;
   Error error =
       SizeError(senders.RankOf(receive.sender), receive.message_size, receive.buffer.size());
   events::run_got_wrong_size(receive, error);

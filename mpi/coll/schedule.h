@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <forward_list>
 #include <memory>
@@ -11,25 +12,25 @@
 #include "btl/progress.h"
 #include "diag/wait_state.h"
 #include "mpi/coll/reduction.h"
+#include "mpi/coll/steps.h"
 #include "mpi/comm/communicator.h"
 #include "mpi/datatype/lending.h"
 #include "mpi/pml/transfer.h"
 
 namespace limpid::mpi {
 
-// One rank's part in a collective operation, written down once and then run any number of times.
-// Steps work on packed bytes, and run in order; sends and receives go on in the background until
-// the next Await.
-class Schedule final : Pinned, btl::Task, pml::Observer {
+// Steps that are written down once, with the user's buffers, and then run any number of times.
+class Schedule final : public Steps, btl::Task, pml::Observer {
  public:
   explicit Schedule(const Team& team, Duration duration = Duration::kThisCall);
   ~Schedule();
 
-  int rank() const { return group_->rank(); }
-  int size() const { return group_->size(); }
-  void set_reduction(const Reduction& reduction) { reduction_ = reduction; }
-  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only reductions ask.
-  const Reduction& reduction() const { return *reduction_; }
+  void set_reduction(const Reduction& reduction) {
+    reduction_ = reduction;
+    granularity = reduction.granularity();
+    is_commutative = reduction.is_commutative();
+    is_exact = reduction.is_exact();
+  }
 
   // The packed form of the user's buffers: the buffers themselves where that is possible. They are
   // touched only while the schedule runs. An Output must be written in full.
@@ -37,7 +38,6 @@ class Schedule final : Pinned, btl::Task, pml::Observer {
   ConstBytes CopyOfInput(const ConstBuffer& buffer);
   Bytes Output(std::span<const Buffer> buffers);
   Bytes Output(const Buffer& buffer) { return Output({&buffer, 1}); }
-  Bytes Scratch(size_t size);
 
   // The output may overwrite the input, as the user has asked.
   void AllowInPlace(bool in_place) { in_place_ = in_place; }
@@ -50,26 +50,11 @@ class Schedule final : Pinned, btl::Task, pml::Observer {
   bool takes_order() const { return takes_order_; }
   Duration duration() const { return duration_; }
 
-  // Within the team's group.
-  void Send(int rank, ConstBytes data) { AddSend(group_->Process(rank), data, nullptr); }
-  void Receive(int rank, Bytes data) { AddReceive(group_->Process(rank), data, nullptr); }
-  // With the team's peers. The user's buffer, if the message is exactly one, lets the debug build
-  // compare types.
-  void SendToPeer(int rank, ConstBytes data, const ConstBuffer* typed = nullptr) {
-    AddSend(peers_->Process(rank), data, typed);
-  }
-  void ReceiveFromPeer(int rank, Bytes data, const ConstBuffer* typed = nullptr) {
-    AddReceive(peers_->Process(rank), data, typed);
-  }
+  using Steps::ReceiveFromPeer;
+  using Steps::SendToPeer;
   void SendToPeer(int rank, const ConstBuffer& buffer) { SendToPeer(rank, Input(buffer), &buffer); }
   void ReceiveFromPeer(int rank, const Buffer& buffer) {
     ReceiveFromPeer(rank, Output(buffer), &buffer);
-  }
-
-  void Await() { steps_.push_back({Action::kAwait, 0, {}, {}, {}}); }
-  void Copy(ConstBytes from, Bytes to);
-  void Reduce(ConstBytes left, ConstBytes right, Bytes out) {
-    steps_.push_back({Action::kReduce, 0, left, right, out});
   }
 
   // A run goes to its end even if sizes do not match, so that no peer hangs; Deliver then raises
@@ -87,17 +72,6 @@ class Schedule final : Pinned, btl::Task, pml::Observer {
   [[no_unique_address]] CheckedOnly<Annex> annex;
 
  private:
-  enum class Action : uint8_t { kSend, kReceive, kAwait, kCopy, kReduce };
-
-  struct Step {
-    Action action;
-    int process;
-    ConstBytes in;
-    ConstBytes second_in;
-    Bytes out;
-    [[no_unique_address]] CheckedOnly<ConstBuffer> typed = {};
-  };
-
   // `staged` is empty if the steps use the user's memory itself.
   struct Source {
     ConstBuffer buffer;
@@ -117,15 +91,15 @@ class Schedule final : Pinned, btl::Task, pml::Observer {
   // on from one schedule to the next.
   struct Workspace {
     std::vector<Step> steps;
+    std::vector<ByteArray> scratch;
     std::vector<pml::Send> sends;
     std::vector<pml::Receive> receives;
   };
-  static Workspace spare_workspace_;
+  static std::array<Workspace, 4> spare_workspaces_;
+  static size_t spare_count_;
 
-  void SwapWorkspace();
+  void SwapWorkspace(Workspace& other);
   bool CanWorkInPlace(const ConstBuffer& buffer) const;
-  void AddSend(int process, ConstBytes data, const ConstBuffer* typed);
-  void AddReceive(int process, Bytes data, const ConstBuffer* typed);
   void Seal();
   bool MayOverlap() const;
   void LendBuffers();
@@ -139,16 +113,15 @@ class Schedule final : Pinned, btl::Task, pml::Observer {
   void StartReceive(const Step& step);
 
   const Ref<const Group> group_;
-  const Ref<const Group> peers_;
+  const Ref<const Group> peer_group_;
   const pml::Context context_;
   const int tag_;
   const Duration duration_;
   std::optional<Reduction> reduction_;
-  std::vector<Step> steps_;
-  std::vector<ByteArray> scratch_;
+
   std::forward_list<Source> sources_;
   std::forward_list<Delivery> deliveries_;
-  std::optional<Error> own_mismatch_;
+
   bool in_place_ = false;
   bool gives_order_ = true;
   bool takes_order_ = true;

@@ -1,6 +1,7 @@
 #include "mpi/coll/shared_exchange.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "mpi/coll/internal.h"
 #include "mpi/runtime/runtime.h"
@@ -62,7 +63,8 @@ SharedExchange::SharedExchange(const Group& group, uint64_t offset)
       offset_(offset),
       memory_(runtime().network.node().Map(offset, SizeFor(ranks_))),
       slots_(reinterpret_cast<Slot*>(memory_.data())),
-      long_blocks_(reinterpret_cast<std::byte*>(slots_ + 2 * ranks_ + 1)) {
+      long_blocks_(reinterpret_cast<std::byte*>(slots_ + 2 * ranks_ + 1)),
+      scratch_(capacity_ * (2 + std::bit_width(static_cast<unsigned>(ranks_)))) {
   ++open_exchanges;
   for (const int member : group.members())
     bells_.push_back(&runtime().network.node().slot(member).bell);
@@ -74,19 +76,21 @@ SharedExchange::~SharedExchange() {
     runtime().network.node().Free(offset_, memory_.size());
 }
 
-[[gnu::hot]] bool SharedExchange::PublishAndWait() {
+[[gnu::hot]] bool SharedExchange::PublishAndWait(uint32_t size) {
   Slot* const slots = &slots_[IndexOf(0)];
-  Slot& own = slots[group_->rank()];
-  own.size = static_cast<uint32_t>(size_);
+  Slot& own = slots[rank_];
+  own.size = size;
   own.round.store(round_, std::memory_order_release);
   runtime().PollNowAndThen();
-  bool all_agree = size_ != kNoBlock;
-  int next = 0;
+  bool all_agree = size != kNoBlock;
+  int next = all_agree ? 0 : ranks_;
   WaitUntil([&] {
     for (; next < ranks_; ++next) {
       if (&slots[next] == &own) continue;
       if (slots[next].round.load(std::memory_order_acquire) != round_) return false;
-      all_agree = all_agree && slots[next].size == size_;
+      const uint32_t theirs = slots[next].size;
+      all_agree =
+          all_agree && (theirs == size || ((theirs & size & kUneven) != 0 && theirs != kNoBlock));
     }
     return true;
   });

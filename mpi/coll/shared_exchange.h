@@ -13,7 +13,7 @@ namespace limpid::mpi::coll {
 // of ranks. Two sets of blocks alternate: a rank can be a round ahead of another, but never two.
 class SharedExchange final : public Object {
  public:
-  static constexpr size_t kLargestBlock = 1024;
+  static constexpr size_t kLargestBlock = 4096;
   static constexpr int kMostRanks = 128;
   static constexpr size_t kNoBlock = UINT32_MAX;
 
@@ -27,20 +27,32 @@ class SharedExchange final : public Object {
   SharedExchange(const Group& group, uint64_t offset);
   ~SharedExchange() override;
 
-  // One round. Returns false, on all ranks, unless all have blocks of one size that fits.
+  // One round. Returns false, on all ranks, unless all have blocks of one size that fits. A rank
+  // whose block does not fit waits for nobody, so all must then wait for each other in another way.
   template <class Write>
-  bool Exchange(size_t size, const Write& write) {
+  bool Exchange(size_t size, const Write& write, uint32_t mark = 0) {
     ++round_;
-    size_ = size <= capacity_ ? size : kNoBlock;
-    if (size_ != kNoBlock) write(BlockOf(group_->rank()));
-    return PublishAndWait();
+    size = size <= capacity_ ? size : kNoBlock;
+    if (size != kNoBlock) {
+      own_block_ = scratch_.bytes().first(size);
+      write(own_block_);
+      CopyFewBytes(PlaceOf(rank_, size).data(), own_block_);
+    }
+    return PublishAndWait(static_cast<uint32_t>(size) | mark);
   }
+
+  // One round of blocks of any sizes. Returns false, on all ranks, unless all fit.
+  template <class Write>
+  bool ExchangeUneven(size_t size, const Write& write) {
+    return Exchange(size, write, kUneven);
+  }
+
+  // Room for intermediate results, a block for each level of a tree.
+  Bytes scratch() const { return scratch_.bytes().subspan(capacity_); }
 
   // Of the latest round.
   Bytes BlockOf(int rank) const {
-    const size_t index = IndexOf(rank);
-    const bool is_short = size_ <= sizeof(Slot::short_block);
-    return {is_short ? slots_[index].short_block.data() : long_blocks_ + index * capacity_, size_};
+    return rank == rank_ ? own_block_ : PlaceOf(rank, slots_[IndexOf(rank)].size & ~kUneven);
   }
 
  private:
@@ -48,8 +60,17 @@ class SharedExchange final : public Object {
   struct alignas(2 * kCacheLine) Slot {
     std::atomic<uint32_t> round;
     uint32_t size;
-    std::array<std::byte, 120> short_block;
+    alignas(
+        std::max_align_t) std::array<std::byte, 112> short_block;  // A user's function may get it.
   };
+
+  static constexpr uint32_t kUneven = 1U << 31;
+
+  Bytes PlaceOf(int rank, size_t size) const {
+    const size_t index = IndexOf(rank);
+    const bool is_short = size <= sizeof(Slot::short_block);
+    return {is_short ? slots_[index].short_block.data() : long_blocks_ + index * capacity_, size};
+  }
 
   static SharedExchange* OpenIfDue(Communicator& comm);
   static size_t CapacityFor(int ranks);
@@ -58,9 +79,10 @@ class SharedExchange final : public Object {
   size_t IndexOf(int rank) const { return round_ % 2 * ranks_ + rank; }
   // In a slot after the ranks'.
   std::atomic<uint32_t>& departures() const { return slots_[2 * ranks_].round; }
-  bool PublishAndWait();
+  bool PublishAndWait(uint32_t size);
 
   const Ref<const Group> group_;
+  const int rank_ = group_->rank();
   const int ranks_;
   const size_t capacity_;
   const uint64_t offset_;
@@ -69,7 +91,8 @@ class SharedExchange final : public Object {
   std::byte* const long_blocks_;
   std::vector<Doorbell*> bells_;
   uint32_t round_ = 0;
-  size_t size_ = 0;
+  const ByteArray scratch_;
+  Bytes own_block_;  // A copy, since a reader may take the lines of the original away.
 };
 
 }  // namespace limpid::mpi::coll

@@ -33,6 +33,16 @@ Ref<Group> Group::Of(std::vector<int> members, Session* session) {
                          : Make<Group>(std::move(members), session);
 }
 
+const Hosts* Group::hosts() const {
+  const std::vector<int>& all = runtime().job.host_labels();
+  if (!std::exchange(knows_hosts_, true) && !all.empty() && !has_foreign_members_) {
+    std::vector<int> labels(members_.size());
+    std::ranges::transform(members_, labels.begin(), [&](int member) { return all[member]; });
+    hosts_ = Hosts::Of(labels, rank_);
+  }
+  return hosts_ ? &*hosts_ : nullptr;
+}
+
 Ref<Group> Group::OfJob(Session* session) {
   std::vector<int> everyone(runtime().job.size());
   std::iota(everyone.begin(), everyone.end(), 0);

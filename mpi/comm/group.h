@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "mpi/comm/hosts.h"
 #include "mpi/comm/session.h"
 #include "mpi/object/handles.h"
 
@@ -37,6 +38,9 @@ class Group : public Object {
   bool Contains(int process) const { return RankOf(process) != MPI_UNDEFINED; }
   bool IsSubsetOf(const Group& other) const;
 
+  // For a member. Null on all of them or on none.
+  const Hosts* hosts() const;
+
   // MPI_IDENT, MPI_SIMILAR or MPI_UNEQUAL.
   int Compare(const Group& other) const;
 
@@ -47,6 +51,8 @@ class Group : public Object {
   int rank_ = MPI_UNDEFINED;
   bool has_foreign_members_ = false;
   mutable std::vector<int> ranks_by_process_;  // Built on first use.
+  mutable std::optional<Hosts> hosts_;
+  mutable bool knows_hosts_ = false;
 };
 
 }  // namespace limpid::mpi

@@ -46,14 +46,15 @@ class ConstBuffer {
   // Visits the contiguous ranges that hold `length` packed bytes from `offset` on.
   void ForEachRange(Count offset, Count length, FunctionRef<void(Bytes)> visit) const;
 
+  // The same, in runs of equal blocks.
+  void Walk(Count offset, Count length, FunctionRef<void(const Blocks&)> visit) const {
+    type_->layout().Walk(address_, count_, type_->extent(), offset, length, visit);
+  }
+
  protected:
   // Valgrind checks a call of memcpy as a whole.
   [[gnu::always_inline]] static void CopyPacked(std::byte* to, ConstBytes from) {
     kChecked ? CopyBytes(to, from) : CopyFewBytes(to, from);
-  }
-
-  void Walk(Count offset, Count length, FunctionRef<void(const Blocks&)> visit) const {
-    type_->layout().Walk(address_, count_, type_->extent(), offset, length, visit);
   }
 
  private:

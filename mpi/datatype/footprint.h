@@ -11,8 +11,15 @@ class BufferFootprint final : public memchecker::Footprint {
   explicit BufferFootprint(const ConstBuffer& buffer) : buffer_(buffer), type_(&buffer.type()) {}
 
   size_t size() const override;
+  bool is_contiguous() const override { return buffer_.is_contiguous(); }
   Bytes Span() const override;
   void ForEach(size_t begin, size_t end, Visitor visit) const override;
+  void Pack(size_t offset, Bytes out) const override {
+    buffer_.Pack(static_cast<Count>(offset), out);
+  }
+  void Unpack(ConstBytes in) const override {
+    Buffer(buffer_.address(), buffer_.count(), buffer_.type()).Unpack(0, in);
+  }
 
  private:
   const ConstBuffer buffer_;

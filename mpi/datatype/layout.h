@@ -5,19 +5,10 @@
 
 #include "base/bytes.h"
 #include "base/function_ref.h"
+#include "mpi/datatype/copy_plan.h"
 #include "mpi/datatype/count.h"
 
 namespace limpid::mpi {
-
-// `count` blocks of `size` bytes, each `stride` after the one before.
-struct Blocks {
-  Address At(Count index) const { return address + static_cast<Address>(index * stride); }
-
-  Address address;
-  Count count;
-  Count stride;
-  Count size;
-};
 
 // Where a datatype's bytes lie, in packed order, with the types forgotten. Its size follows the
 // constructor calls, not the number of bytes. It does not change once it is shared.
@@ -51,7 +42,16 @@ class Layout {
   void Walk(Address base, Count count, Count stride, Count skip, Count length,
             FunctionRef<void(const Blocks&)> visit) const;
 
+  // Between those same bytes and `packed`.
+  void Copy(CopyPlan::Direction direction, Address base, Count count, Count stride, Count skip,
+            Bytes packed) const;
+
  private:
+  class Copier;
+
+  // Once as many bytes have been copied as it takes to make one.
+  const CopyPlan* PlanAfter(Count copied) const;
+
   Run Repeated(Count offset, Count count, Count stride) const;
   void Push(Run run);
   bool MergeIntoLast(const Run& run);
@@ -65,6 +65,8 @@ class Layout {
   Count size_ = 0;
   Bounds bounds_;
   int depth_ = 1;
+  mutable std::unique_ptr<const CopyPlan> plan_;
+  mutable Count copied_ = 0;  // Without a plan; negative if there will be none.
 };
 
 }  // namespace limpid::mpi

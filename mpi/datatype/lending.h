@@ -70,6 +70,14 @@ class LentInput : Lent<memchecker::ReadLoan> {
     return defined;
   }
 
+  // See ReadLoan.
+  bool TryAbsorb(LentInput& other) {
+    bool has = false;
+    WithLoan(
+        [&](auto& own) { other.WithLoan([&](auto& theirs) { has = own.TryAbsorb(theirs); }); });
+    return has;
+  }
+
   // Gives the memory back unchecked, while the operation goes on with the stand-in.
   void Waive() {
     WithLoan([](auto& loan) { loan.Waive(); });

@@ -41,9 +41,10 @@ Count Claim(File& file, const Plan& plan, const ConstBuffer& data) {
   return CheckedProduct(offset, unit);
 }
 
-std::optional<Aggregation> Aggregate(File& file, const Plan& plan, Count start, Count size) {
+std::optional<Aggregation> Aggregate(File& file, const Plan& plan, Count start, Count size,
+                                     bool writes) {
   if (plan.company == Access::Company::kAlone) return std::nullopt;
-  return Aggregation::Plan(file, start, size);
+  return Aggregation::Plan(file, start, size, writes);
 }
 
 // Of a basic type, the long doubles that have bytes without a meaning.
@@ -116,7 +117,7 @@ void Access::Write(File& file, const Plan& plan, Count start, const ConstBuffer&
     source = {};  // The other ranks still need this one to take part.
   }
   events::file_accessed(file, start, source.size(), true);
-  if (std::optional<Aggregation> together = Aggregate(file, plan, start, source.size())) {
+  if (std::optional<Aggregation> together = Aggregate(file, plan, start, source.size(), true)) {
     together->Write(source);
   } else {
     WriteDirectly(file, start, source);
@@ -132,7 +133,7 @@ void Access::Read(File& file, const Plan& plan, Count start, const Buffer& data,
   const ByteArray stored(converts ? representation.SizeOf(data) : 0);
   const Buffer target = converts ? Buffer(stored.bytes()) : destination;
   events::file_accessed(file, start, target.size(), false);
-  std::optional<Aggregation> together = Aggregate(file, plan, start, target.size());
+  std::optional<Aggregation> together = Aggregate(file, plan, start, target.size(), false);
   const Count got = together ? together->Read(target) : ReadDirectly(file, start, target);
   if (!converts) {
     size_ = got;

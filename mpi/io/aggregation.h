@@ -13,27 +13,30 @@ namespace limpid::mpi::io {
 class Aggregation {
  public:
   // Collective. Nothing if each rank had better access its own pieces.
-  static std::optional<Aggregation> Plan(File& file, Count start, Count size);
+  static std::optional<Aggregation> Plan(File& file, Count start, Count size, bool writes);
 
   // Collective. An error of any rank is raised on all.
   void Write(const ConstBuffer& data);
   Count Read(const Buffer& data);
 
  private:
-  Aggregation(File& file, std::vector<Piece> pieces) : file_(file), pieces_(std::move(pieces)) {}
+  Aggregation(File& file, std::vector<Blocks> runs) : file_(file), runs_(std::move(runs)) {}
 
   void ForEachRound(FunctionRef<void(Count round_start)> run);
-  // Takes this rank's next pieces, cut at the windows' edges, with the rank that has each window.
-  void TakePieces(Count round_start, FunctionRef<void(int aggregator, const Piece&)> visit);
-  void WriteWindow(const std::vector<coll::Parcel>& parcels);
+  // Takes this rank's next pieces, cut at the windows' edges. For each rank that has a window, the
+  // parcel lists those in it, and has room for their data if it `writes`.
+  std::vector<coll::Parcel> TakePieces(Count round_start, bool writes);
+  std::optional<Blocks> TakeRunBefore(Count end);
+  void WriteWindow(std::vector<coll::Parcel>& parcels);
   void ReadWindow(std::vector<coll::Parcel>& parcels);
   void Attempt(FunctionRef<void()> action);
 
   File& file_;
-  std::vector<Piece> pieces_;
-  size_t next_piece_ = 0;
+  std::vector<Blocks> runs_;  // Their addresses are offsets in the file.
+  size_t next_run_ = 0;
+  Count taken_of_piece_ = 0;
   Bounds span_;
-  Count file_size_ = 0;
+
   Count window_size_ = 0;
   int aggregators_ = 0;
   std::optional<Error> failure_;

@@ -74,6 +74,40 @@ class Sieve {
   Count total_ = 0;
 };
 
+std::optional<Blocks> OneDenseRun(const View& view, Count start, Count size) {
+  Blocks only{};
+  Count runs = 0;
+  view.ForEachRun(start, size, [&](const Blocks& run) {
+    only = run;
+    ++runs;
+  });
+  const bool is_dense = only.count > 1 && only.stride > only.size && only.stride <= kLargestReadGap;
+  return runs == 1 && is_dense ? std::optional(only) : std::nullopt;
+}
+
+// As a Sieve does, with no step for each piece.
+Count ReadRun(const Storage& storage, const Blocks& run, const Buffer& data) {
+  constexpr Count kCached = 128 << 10;
+  const Count each = std::min(run.count, kCached / run.stride);
+  const ByteArray copy(each * run.stride);
+  const ByteArray packed(data.is_contiguous() ? 0 : each * run.size);
+  Count total = 0;
+  for (Count done = 0; done < run.count && total == done * run.size; done += each) {
+    const Blocks some = run.Part(done, each);
+    const Count got = storage.ReadAt(static_cast<Count>(some.address),
+                                     copy.bytes().first((some.count - 1) * run.stride + run.size));
+    const Count whole = got / run.stride;
+    const Count rest = std::min(got % run.stride, run.size);
+    std::byte* const out = data.is_contiguous() ? data.first_byte() + total : packed.data();
+    CopyBlocks({AddressOf(out), whole, run.size, run.size},
+               {AddressOf(copy.data()), whole, run.stride, run.size});
+    CopyBytes(out + whole * run.size, copy.bytes().subspan(whole * run.stride, rest));
+    if (!data.is_contiguous()) data.Unpack(total, {out, out + whole * run.size + rest});
+    total += whole * run.size + rest;
+  }
+  return total;
+}
+
 }  // namespace
 
 void WriteDirectly(File& file, Count start, const ConstBuffer& data) {
@@ -91,6 +125,8 @@ void WriteDirectly(File& file, Count start, const ConstBuffer& data) {
 Count ReadDirectly(File& file, Count start, const Buffer& data) {
   std::optional<Storage::RangeLock> lock;
   LockIfAtomic(file, start, data.size(), false, lock);
+  if (const std::optional<Blocks> run = OneDenseRun(file.view, start, data.size()))
+    return ReadRun(file.storage, *run, data);
   Sieve sieve(file.storage, data);
   ForEachPart(file.view, start, data, [&](const Piece& piece) { sieve.Add(piece); });
   return sieve.Read();

@@ -42,6 +42,7 @@ class File : public ErrorScope {
   const io::SharedPointer shared_pointer{*comm_};
   bool is_atomic = false;
   KeyValues hints;
+  ByteArray window;  // Of collective writes. Fresh pages would cost more than the write.
   [[no_unique_address]] CheckedOnly<Annex> annex;
 
   // A split collective access that has begun, and the stem of its calls' names.

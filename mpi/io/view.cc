@@ -45,13 +45,21 @@ View::View(Count displacement, Datatype& etype, Datatype& filetype,
   RequireAscending(tiling, "filetype", is_for_writing);
 }
 
-void View::ForEachPiece(Count start, Count size, FunctionRef<void(const Piece&)> visit) const {
-  if (size == 0 || is_empty()) return;
-  const Count tiles = (CheckedSum(start, size) - 1) / tiling_->size() + 1;
+ConstBuffer View::TilesUpTo(Count end) const {
+  const Count tiles = (end - 1) / tiling_->size() + 1;
   CheckedProduct(tiles, tiling_->size());
   tiling_->true_bounds().Repeated(displacement_, tiles, tiling_->extent());
+  return {static_cast<Address>(displacement_), tiles, *tiling_};
+}
+
+void View::ForEachRun(Count start, Count size, FunctionRef<void(const Blocks&)> visit) const {
+  if (size != 0 && !is_empty()) TilesUpTo(CheckedSum(start, size)).Walk(start, size, visit);
+}
+
+void View::ForEachPiece(Count start, Count size, FunctionRef<void(const Piece&)> visit) const {
+  if (size == 0 || is_empty()) return;
   Piece piece{0, 0, 0};
-  ConstBuffer(displacement_, tiles, *tiling_).ForEachRange(start, size, [&](Bytes range) {
+  TilesUpTo(CheckedSum(start, size)).ForEachRange(start, size, [&](Bytes range) {
     const auto offset = static_cast<Count>(AddressOf(range.data()));
     if (offset != piece.end()) {
       if (piece.size != 0) visit(piece);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mpi/datatype/buffer.h"
 #include "mpi/io/representation.h"
 
 namespace limpid::mpi::io {
@@ -33,11 +34,16 @@ class View {
   // The pieces of `size` bytes of the stream from `start` on. Adjacent ones are joined.
   void ForEachPiece(Count start, Count size, FunctionRef<void(const Piece&)> visit) const;
 
+  // The same in runs of equal pieces, whose addresses are offsets in the file. None is joined.
+  void ForEachRun(Count start, Count size, FunctionRef<void(const Blocks&)> visit) const;
+
   // These convert between offsets in etypes and bytes of the file.
   Count ByteOffsetOf(Count offset) const;
   Count FirstOffsetFrom(Count byte_offset) const;
 
  private:
+  ConstBuffer TilesUpTo(Count end) const;
+
   Count displacement_ = 0;
   Ref<Datatype> etype_;
   Ref<Datatype> filetype_;

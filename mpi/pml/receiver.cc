@@ -108,10 +108,9 @@ void Receiver::Cancel(Receive& receive) {
     OnData(header.id, reader.rest());
   } else if (tag == btl::tags::kHead) {
     reader.Read<wire::Data>();
-    const auto taker = head_takers_.find(source);
-    if (taker != head_takers_.end()) OnData(taker->second, reader.rest());
+    if (const uint32_t taker = HeadTakerOf(source)) OnData(taker, reader.rest());
   } else if (tag != btl::tags::kCancel) {
-    head_takers_.erase(source);
+    HeadTakerOf(source) = 0;
     OnOffer(ReadOffer(source, tag, reader));
   } else if (Message* message = matcher_.FindMessage(source, reader.Read<uint32_t>())) {
     Answer(network_.endpoint(source), btl::tags::kDone,
@@ -161,7 +160,7 @@ void Receiver::OnData(uint64_t receive_id, ConstBytes data) {
     receive.moved = 0;
     receive.id = streaming_.Insert(&receive);
     const bool takes_head = was_expected && !receive.is_truncated();
-    if (takes_head) head_takers_[offer.peer] = receive.id;
+    if (takes_head) HeadTakerOf(offer.peer) = receive.id;
     Answer(network_.endpoint(offer.peer), btl::tags::kClearToSend,
            wire::ClearToSend{offer.send_id, receive.id, receive.to_move, takes_head ? 1U : 0U},
            receive.label);

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <set>
+#include <vector>
 
 #include "base/slot_table.h"
 #include "btl/network.h"
@@ -61,6 +61,10 @@ class Receiver final : btl::Listener {
   void Start(Receive& receive, Message& message);
   void OnAnyFragment(int source, btl::Tag tag, ConstBytes fragment);
   void OnOffer(const Offer& offer);
+  uint32_t& HeadTakerOf(int peer) {
+    if (peer >= std::ssize(head_takers_)) head_takers_.resize(peer + 1);
+    return head_takers_[peer];
+  }
   void Keep(const Offer& offer);
   void OnData(uint64_t receive_id, ConstBytes data);
   void Accept(Receive& receive, const Offer& offer, bool was_expected);
@@ -72,7 +76,7 @@ class Receiver final : btl::Listener {
   const size_t unexpected_limit_;
   Matcher matcher_;
   SlotTable<Receive> streaming_;
-  std::map<int, uint32_t> head_takers_;  // For a peer, the receive of its latest offer.
+  std::vector<uint32_t> head_takers_;  // For a peer, the receive of its latest offer.
   std::set<int> throttled_;
   int64_t rdma_messages_ = 0;
 };

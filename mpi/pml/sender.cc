@@ -91,13 +91,18 @@ bool Sender::TransmitOffer(Send& send) {
       });
 }
 
+bool Sender::HasHead(const Send& send) {
+  const Peer& peer = StateOf(send.peer);
+  if (send.pinned || !peer.takes_heads || peer.throttled || send.data.size() <= eager_limit_)
+    return false;
+  if (!network_.IsNear(send.peer)) return true;
+  return !kChecked && send.peer != network_.node().rank() && !send.data.is_contiguous();
+}
+
 // As much as the transport takes now, since it must come before any other offer.
 void Sender::TransmitHead(Send& send) {
-  const Peer& peer = StateOf(send.peer);
-  const bool is_useful = !network_.IsNear(send.peer) && !send.pinned && peer.takes_heads &&
-                         !peer.throttled && send.data.size() > eager_limit_;
   send.moved = 0;
-  send.to_move = is_useful ? std::min<Count>(send.data.size(), wire::kMaxHead) : 0;
+  send.to_move = HasHead(send) ? std::min<Count>(send.data.size(), wire::kMaxHead) : 0;
   while (send.moved < send.to_move && TransmitData(send, btl::tags::kHead, {send.id})) {
   }
 }
@@ -175,6 +180,7 @@ void Sender::OnFragment(int source, btl::Tag tag, ConstBytes fragment) {
     Send& send = Lookup(source, done.send_id);
     send.peer_label.Read(reader);
     send.cancelled = done.was_cancelled != 0;
+
     Finish(send);
   } else {
     const auto clear = reader.Read<wire::ClearToSend>();

@@ -61,6 +61,7 @@ class Sender final : btl::Listener {
   }
   bool TryToPin(Send& send);
   bool TransmitOffer(Send& send);
+  bool HasHead(const Send& send);
   void TransmitHead(Send& send);
   bool TransmitData(Send& send, btl::Tag tag, wire::Data header);
   int Advance(Peer& peer);

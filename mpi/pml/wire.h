@@ -10,8 +10,8 @@
 // receiver either has the data or copies it, and says kDone, or asks for it with kClearToSend.
 // In the debug build, a Label follows the header of each of these but kData and kHead.
 //
-// Between hosts, the head of the data follows the offer unasked, to fill the round trip. A receiver
-// that was not expecting the message drops it, and so stores nothing.
+// Where the data must be streamed, its head follows the offer unasked, to fill the round trip. A
+// receiver that was not expecting the message drops it, and so stores nothing.
 namespace limpid::mpi::pml::wire {
 
 inline constexpr size_t kMaxPayload = 8192;

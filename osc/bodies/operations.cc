@@ -99,7 +99,7 @@ void RequireSameElements(const ConstBuffer& buffer, const char* name, const Data
 Issued Issue(Window& win, Access access, [[maybe_unused]] bool has_request,
              Ref<AccessLoans> loans = {}) {
   win.epochs.NoteAccess(access.rank);
-  runtime().network.Poll();
+  if (kChecked || win.memory.direct() == nullptr) runtime().network.Poll();
   if (access.size == 0) return {};
   if constexpr (kChecked) {
     if (!loans) {
@@ -125,7 +125,7 @@ Issued Issue(Window& win, Access access, [[maybe_unused]] bool has_request,
   const osc::Engine::Ticket ticket = win.engine().Issue(access);
   if constexpr (kChecked) {
     loans->result_size = access.effect.fetches != 0 ? access.size : 0;
-    win.Hold(access.rank, *loans);
+    win.Hold(access.rank, *loans, !has_request);
     osc::events::access_issued(win, access);
   }
   return {access.rank, ticket, std::move(loans)};

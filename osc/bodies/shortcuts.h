@@ -5,62 +5,87 @@
 #include "mpi/runtime/runtime.h"
 #include "osc/window.h"
 
-// As mpi/bodies/messages/shortcuts.h: free locks, and contiguous accesses to memory that the direct
-// engine has mapped here.
+// As mpi/bodies/messages/shortcuts.h: free locks, and contiguous accesses of the direct engine.
 namespace limpid::shortcut {
 
 [[gnu::always_inline]] inline osc::DirectEngine* EngineFor(int rank, const osc::Window& win) {
   return rank == MPI_PROC_NULL ? nullptr : win.memory.direct();
 }
 
-// The target's bytes, if they may be accessed and are laid out as those of `local`. Otherwise null.
-[[gnu::always_inline]] inline std::byte* MappedTwin(const mpi::ConstBuffer& local, int rank,
-                                                    MPI_Aint disp, const osc::Window& win) {
-  if (EngineFor(rank, win) == nullptr) return nullptr;
+// For a target that is laid out as `local`. It ignores an address that the effect does not use.
+[[gnu::always_inline]] inline bool TryAccess(osc::Effect effect, const mpi::ConstBuffer& local,
+                                             Address operand, Address result, int rank,
+                                             MPI_Aint disp, osc::Window& win) {
+  osc::DirectEngine* engine = EngineFor(rank, win);
+  if (engine == nullptr) return false;
   const osc::WindowMemory::Part& part = win.memory.part(rank);
   mpi::Count offset = 0;
-  const bool fits = part.mapped_at != 0 && local.type().is_dense() &&
-                    local.type().true_bounds().low == 0 && disp >= 0 &&
-                    !__builtin_mul_overflow(disp, part.disp_unit, &offset) &&
-                    local.size() <= part.size - offset && win.epochs.IsAccessing(rank);
-  return fits ? PointerTo(part.mapped_at + offset) : nullptr;
+  if (!local.type().is_dense() || local.type().true_bounds().low != 0 || local.size() == 0 ||
+      disp < 0 || __builtin_mul_overflow(disp, part.disp_unit, &offset) ||
+      local.size() > part.size - offset) {
+    return false;
+  }
+  if (!win.epochs.IsAccessing(rank)) win.epochs.NoteAccess(rank);
+  return engine->TryIssue(effect, rank, offset, local.count() == 1, local.size(),
+                          PointerTo(operand), PointerTo(result));
+}
+
+[[gnu::always_inline]] inline bool TryAccumulate(const mpi::ConstBuffer& local, Address operand,
+                                                 Address result, const mpi::Op& op, int rank,
+                                                 MPI_Aint disp, osc::Window& win) {
+  const mpi::Primitive primitive = local.type().primitive();
+  const bool is_valid = op.code == mpi::OpCode::kNoOp
+                            ? result != 0
+                            : operand > AddressOf(MPI_IN_PLACE) && operand != result &&
+                                  (op.code == mpi::OpCode::kReplace ||
+                                   mpi::Kernel::Find(op.code, primitive) != nullptr);
+  return is_valid && local.type().is_elementary() && local.size() <= mpi::Count{osc::kMaxChunk} &&
+         TryAccess({osc::Effect::Kind::kAccumulate, op.code, primitive, result != 0}, local,
+                   operand, result != 0 ? result : operand, rank, disp, win);
 }
 
 [[gnu::always_inline]] inline bool Put(const mpi::ConstBuffer& origin, int rank, MPI_Aint disp,
                                        mpi::Count count, const mpi::Datatype& type,
-                                       const osc::Window& win) {
-  std::byte* target = MappedTwin(origin, rank, disp, win);
-  if (target == nullptr || &type != &origin.type() || count != origin.count()) return false;
-  CopyFewBytes(target, BytesAt(origin.address(), origin.size()));
-  return true;
+                                       osc::Window& win) {
+  return &type == &origin.type() && count == origin.count() &&
+         TryAccess({.kind = osc::Effect::Kind::kPut}, origin, origin.address(), origin.address(),
+                   rank, disp, win);
 }
 
 [[gnu::always_inline]] inline bool Get(const mpi::Buffer& origin, int rank, MPI_Aint disp,
                                        mpi::Count count, const mpi::Datatype& type,
-                                       const osc::Window& win) {
-  const std::byte* target = MappedTwin(origin, rank, disp, win);
-  if (target == nullptr || &type != &origin.type() || count != origin.count()) return false;
-  CopyFewBytes(PointerTo(origin.address()), ConstBytes(target, origin.size()));
-  return true;
+                                       osc::Window& win) {
+  return &type == &origin.type() && count == origin.count() &&
+         TryAccess({.kind = osc::Effect::Kind::kGet, .fetches = 1}, origin, origin.address(),
+                   origin.address(), rank, disp, win);
+}
+
+[[gnu::always_inline]] inline bool Accumulate(const mpi::ConstBuffer& origin, int rank,
+                                              MPI_Aint disp, mpi::Count count,
+                                              const mpi::Datatype& type, const mpi::Op& op,
+                                              osc::Window& win) {
+  return &type == &origin.type() && count == origin.count() &&
+         TryAccumulate(origin, origin.address(), 0, op, rank, disp, win);
 }
 
 [[gnu::always_inline]] inline bool Fetch_and_op(const mpi::BufferArgument& origin,
                                                 const mpi::Buffer& result, int rank, MPI_Aint disp,
-                                                const mpi::Op& op, const osc::Window& win) {
-  std::byte* target = MappedTwin(result, rank, disp, win);
-  const Address operand = AddressOf(origin.address);
-  if (target == nullptr || !result.type().is_elementary() || operand <= AddressOf(MPI_IN_PLACE) ||
-      operand == result.address()) {
-    return false;
-  }
-  const std::optional<mpi::Kernel> kernel = mpi::Kernel::Find(op.code, result.type().primitive());
-  if (!kernel) return false;
-  const Bytes memory(target, result.size());
-  win.memory.direct()->Atomically(rank, [&] {
-    CopyFewBytes(PointerTo(result.address()), memory);
-    kernel->Apply(memory, BytesAt(operand, memory.size()), memory);
-  });
-  return true;
+                                                const mpi::Op& op, osc::Window& win) {
+  return TryAccumulate(result, AddressOf(origin.address), result.address(), op, rank, disp, win);
+}
+
+[[gnu::always_inline]] inline bool Compare_and_swap(const mpi::ConstBuffer& origin,
+                                                    const mpi::ConstBuffer& compare,
+                                                    const mpi::Buffer& result, int rank,
+                                                    MPI_Aint disp, osc::Window& win) {
+  const mpi::Primitive primitive = result.type().primitive();
+  if (primitive == mpi::Primitive::kOpaque || primitive >= mpi::Primitive::kFloat) return false;
+  std::array<std::byte, 2 * sizeof(__int128)> operand;
+  CopyFewBytes(operand.data(), origin.Span());
+  CopyFewBytes(operand.data() + origin.size(), compare.Span());
+  return TryAccess(
+      {.kind = osc::Effect::Kind::kCompareAndSwap, .primitive = primitive, .fetches = 1}, result,
+      AddressOf(operand.data()), result.address(), rank, disp, win);
 }
 
 [[gnu::always_inline]] inline bool Win_lock(int lock_type, int rank, int assertions,
@@ -84,6 +109,7 @@ namespace limpid::shortcut {
   engine->CompleteRemotely(osc::RankSpan::Only(rank));
 #endif
   engine->ReleaseLock(rank, win.epochs.CloseLock(rank).type);
+  engine->RaiseIfUnreached();
   mpi::runtime().progress.PollPolitelyNowAndThen();
   return true;
 }
@@ -92,6 +118,14 @@ namespace limpid::shortcut {
   osc::DirectEngine* engine = EngineFor(rank, win);
   if (engine == nullptr || !win.epochs.IsLocked(rank)) return false;
   engine->CompleteRemotely(osc::RankSpan::Only(rank));
+  mpi::runtime().progress.PollPolitelyNowAndThen();
+  return true;
+}
+
+[[gnu::always_inline]] inline bool Win_flush_local(int rank, const osc::Window& win) {
+  osc::DirectEngine* engine = EngineFor(rank, win);
+  if (engine == nullptr || !win.epochs.IsLocked(rank)) return false;
+  engine->CompleteLocally(osc::RankSpan::Only(rank));
   mpi::runtime().progress.PollPolitelyNowAndThen();
   return true;
 }

@@ -22,16 +22,6 @@ void RequireOnly(int assertions, int allowed) {
 
 bool MustCheck(int assertions) { return (assertions & MPI_MODE_NOCHECK) == 0; }
 
-std::vector<int> RanksInWindow(const Group& group, const Window& win) {
-  std::vector<int> ranks;
-  for (const int member : group.members()) {
-    ranks.push_back(win.comm().group().RankOf(member));
-    if (ranks.back() == MPI_UNDEFINED)
-      RaiseArgument(MPI_ERR_GROUP, "group", "has ranks that are not in ", win.Describe());
-  }
-  return ranks;
-}
-
 // Peers wait for `notify`, so it runs even if a target has rejected an access.
 void CompleteAndNotify(Window& win, FunctionRef<void()> notify) {
   try {
@@ -72,7 +62,7 @@ void Win_fence(int assertions, Window& win) {
 
 void Win_post(Group& group, int assertions, Window& win) {
   RequireOnly(assertions, MPI_MODE_NOCHECK | MPI_MODE_NOSTORE | MPI_MODE_NOPUT);
-  const std::vector<int> origins = RanksInWindow(group, win);
+  const std::vector<int>& origins = win.RanksOf(group);
   win.epochs.Post();
   osc::events::posting(win, assertions);
   win.exposure_signals.Expect(Signals::Kind::kCompleted, origins);
@@ -82,18 +72,18 @@ void Win_post(Group& group, int assertions, Window& win) {
 
 void Win_start(Group& group, int assertions, Window& win) {
   RequireOnly(assertions, MPI_MODE_NOCHECK);
-  const std::vector<int> targets = RanksInWindow(group, win);
+  const std::vector<int>& targets = win.RanksOf(group);
   win.epochs.Start(targets);
-  Signals signals(win.comm());
+  Signals& signals = win.access_signals;
   if (MustCheck(assertions)) signals.Expect(Signals::Kind::kPosted, targets);
   signals.Wait("for its targets to call MPI_Win_post");
   win.SyncMemory();
 }
 
 void Win_complete(Window& win) {
-  const std::vector<int> targets = win.epochs.Complete();
+  const std::span<const int> targets = win.epochs.Complete();
   CompleteAndNotify(win, [&] {
-    Signals signals(win.comm());
+    Signals& signals = win.access_signals;
     signals.Send(Signals::Kind::kCompleted, targets);
     signals.Wait("to tell its targets");
   });

@@ -16,130 +16,119 @@ ConstBytes PackedPart(const ConstBuffer& buffer, Count offset, size_t size, Chun
   return packed;
 }
 
-// A request's payload. The operand follows it, and then room for the result.
-struct Order {
-  Address address;
-  Effect effect;
-  uint32_t size;
-};
+// Batches are large, and few are open at a time.
+std::vector<std::unique_ptr<Batch>> spare_batches;
 
-bool ApplyOrder(btl::sm::Node& /*node*/, int /*requester*/, std::byte* payload) {
-  Order order{};
-  std::memcpy(&order, payload, sizeof order);
-  const Bytes memory = BytesAt(order.address, order.size);
-  const Bytes operand(payload + sizeof order, order.effect.OperandSize(order.size));
-  if (order.effect.fetches != 0) CopyFewBytes(std::to_address(operand.end()), memory);
-  order.effect.Apply(Buffer(memory), 0, order.size, operand);
-  return true;
+bool SplitsElements(const Access& access) {
+  return access.effect.kind == Effect::Kind::kAccumulate &&
+         !access.target.type().map().element->layout().is_one_block();
 }
 
 }  // namespace
 
-void DirectEngine::OfferAssistance() {
-  btl::sm::AssistRequest::SetHandler(btl::sm::AssistMailbox::Kind::kAccess, ApplyOrder);
-}
-
-DirectEngine::DirectEngine(btl::sm::Node& node, Setup setup)
-    : node_(node), setup_(std::move(setup)), claims_(setup_.group.size()) {}
+DirectEngine::DirectEngine(btl::sm::Node& node, btl::Progress& progress, Setup setup)
+    : node_(node), progress_(progress), setup_(std::move(setup)), peers_(setup_.group.size()) {}
 
 Engine::Ticket DirectEngine::Issue(const Access& access) {
-  const Buffer target(setup_.bases[access.rank] + access.target.address(), access.target.count(),
+  const int rank = access.rank;
+  const Buffer target(setup_.bases[rank] + access.target.address(), access.target.count(),
                       access.target.type());
-  if (setup_.dynamic_regions != nullptr && !RegionsOf(access.rank).Cover(target, 0, access.size)) {
-    RaiseNotAttached(access.rank);
+  if (setup_.dynamic_regions != nullptr) {
+    const Regions& regions = rank == own_rank_
+                                 ? *setup_.dynamic_regions
+                                 : region_log_.RegionsOf(node_, setup_.group.Process(rank),
+                                                         setup_.controls[rank].regions);
+    if (!regions.Cover(target, 0, access.size)) RaiseNotAttached(rank);
   }
-  if (access.effect.kind == Effect::Kind::kPut || access.effect.kind == Effect::Kind::kGet) {
-    Copy(access, target);
-  } else {
-    Modify(access, target);
-  }
-  return 0;
-}
-
-// A round trip to an idle target is several times quicker than a system call.
-bool DirectEngine::TryAssisted(const Access& access, const Buffer& target) {
-  const Effect& effect = access.effect;
-  const size_t operand_size = effect.OperandSize(access.size);
-  const size_t result_size = effect.fetches != 0 ? access.size : 0;
-  if (!target.is_contiguous() ||
-      sizeof(Order) + operand_size + result_size > btl::sm::AssistMailbox::kLargestPayload) {
-    return false;
-  }
-  btl::sm::AssistRequest request(node_, setup_.group.Process(access.rank));
-  if (!request.is_possible()) return false;
-  const Order order{AddressOf(target.first_byte()), effect, static_cast<uint32_t>(access.size)};
-  std::memcpy(request.payload(), &order, sizeof order);
-  std::byte* operand = request.payload() + sizeof order;
-  access.operand.Pack(0, {operand, operand_size});
-  request.Submit(btl::sm::AssistMailbox::Kind::kAccess);
-  if (!request.Await()) return false;
-  access.result.Unpack(0, {operand + operand_size, result_size});
-  return true;
-}
-
-void DirectEngine::Copy(const Access& access, const Buffer& target) {
+  const bool copies = access.effect.kind <= Effect::Kind::kGet;
   const bool puts = access.effect.kind == Effect::Kind::kPut;
-  if (IsMapped(access.rank)) {
-    if (puts) {
-      target.CopyFrom(access.operand);
-    } else {
-      access.result.CopyFrom(target);
-    }
-    return;
-  }
-  if (TryAssisted(access, target)) return;
-  const Direction direction = puts ? Direction::kWrite : Direction::kRead;
   const ConstBuffer& local = puts ? access.operand : access.result;
-  if (local.is_contiguous()) {
-    CopyAcross(direction, access.rank, target, 0, local.Span().first(access.size));
-    return;
+  if (copies && IsMapped(rank)) {
+    puts ? target.CopyFrom(access.operand) : access.result.CopyFrom(target);
+  } else if (IsMapped(rank) || SplitsElements(access)) {
+    CompleteLocally(RankSpan::Only(rank));
+    Modify(access, target);
+  } else if (copies && access.size >= Count{kLongCopy} && target.is_contiguous() &&
+             local.is_contiguous()) {
+    CompleteLocally(RankSpan::Only(rank));
+    CopyAcross(puts ? Direction::kWrite : Direction::kRead, rank, target, 0,
+               local.Span().first(access.size));
+  } else {
+    Gather(access, target);
+    // The checks take an access to be over once it is issued.
+    if constexpr (kChecked) CompleteRemotely(RankSpan::Only(rank));
   }
-  constexpr Count kBounceSize = 64 << 10;
-  const ByteArray bounce(std::min(kBounceSize, access.size));
-  for (Count done = 0; done < access.size; done += kBounceSize) {
-    const Bytes part = bounce.bytes().first(std::min(kBounceSize, access.size - done));
-    if (puts) local.Pack(done, part);
-    CopyAcross(direction, access.rank, target, done, part);
-    if (!puts) access.result.Unpack(done, part);
-  }
+  const Peer& peer = peers_[rank];
+  return access.effect.fetches != 0 && peer.batch ? peer.batches_run + 1 : 0;
+}
+
+void DirectEngine::Gather(const Access& access, const Buffer& target) {
+  Batch& batch = BatchFor(access.rank);
+  for (Count done = 0; (done += batch.AddPart(access, target, done)) < access.size;)
+    RunBatch(access.rank);
+}
+
+Batch& DirectEngine::OpenBatch(int rank) {
+  constexpr size_t kMostOpen = 32;
+  if (with_batches_.size() == kMostOpen) Advance();
+  if (spare_batches.empty()) spare_batches.push_back(std::make_unique<Batch>());
+  with_batches_.push_back(rank);
+  peers_[rank].batch = std::move(spare_batches.back());
+  spare_batches.pop_back();
+  progress_.Resume(*this);
+  return *peers_[rank].batch;
+}
+
+void DirectEngine::RunBatch(int rank) {
+  if (!peers_[rank].batch->Run(node_, setup_.group.Process(rank))) unreached_ = rank;
+  ++peers_[rank].batches_run;
+}
+
+void DirectEngine::RunBatches(RankSpan targets) {
+  std::erase_if(with_batches_, [&](int rank) {
+    if (rank < targets.begin || rank >= targets.end) return false;
+    RunBatch(rank);
+    spare_batches.push_back(std::move(peers_[rank].batch));
+    return true;
+  });
+  progress_.Assist();  // Even a rank that only accesses its own memory serves the others.
+}
+
+void DirectEngine::Advance() { RunBatches({0, setup_.group.size()}); }
+
+void DirectEngine::RaiseUnreached(int rank) {
+  mpi::Raise(MPI_ERR_RMA_RANGE, "the origin buffer, or the window memory of rank ", rank,
+             ", is not all mapped; was it freed?");
 }
 
 void DirectEngine::Modify(const Access& access, const Buffer& target) {
-  const Count chunk = access.size <= Count{kMaxChunk} ? access.size : access.ChunkSize();
-  for (Count done = 0; done < access.size; done += chunk) {
-    Atomically(access.rank, [&] {
-      if (IsMapped(access.rank) || !TryAssisted(access, target))
-        ModifyChunk(access, target, done, std::min(chunk, access.size - done));
-    });
-  }
-}
-
-void DirectEngine::ModifyChunk(const Access& access, const Buffer& target, Count offset,
-                               size_t size) {
   const Effect& effect = access.effect;
+  const Count chunk = access.size <= Count{kMaxChunk} ? access.size : access.ChunkSize();
   Chunk packed_operand;
   Chunk copy;
-  const ConstBytes operand =
-      effect.has_operand()
-          ? PackedPart(access.operand, offset, effect.OperandSize(size), packed_operand)
-          : ConstBytes();
-  if (IsMapped(access.rank)) {
-    if (effect.fetches != 0) access.result.Unpack(offset, PackedPart(target, offset, size, copy));
-    effect.Apply(target, offset, size, operand);
-    return;
-  }
-  const Bytes current = Bytes(copy).first(size);
-  if (effect.fetches != 0 || effect.op != mpi::OpCode::kReplace) {
+  for (Count offset = 0; offset < access.size; offset += chunk) {
+    const size_t size = std::min(chunk, access.size - offset);
+    const ConstBytes operand =
+        effect.has_operand()
+            ? PackedPart(access.operand, offset, effect.OperandSize(size), packed_operand)
+            : ConstBytes();
+    const std::unique_lock lock = ExcludeAccumulates(access.rank);
+    if (IsMapped(access.rank)) {
+      if (effect.fetches != 0) access.result.Unpack(offset, PackedPart(target, offset, size, copy));
+      effect.Apply(target, offset, size, operand);
+      continue;
+    }
+    const Bytes current = Bytes(copy).first(size);
     CopyAcross(Direction::kRead, access.rank, target, offset, current);
+    if (effect.fetches != 0) access.result.Unpack(offset, current);
+    if (!effect.has_operand()) continue;
+    effect.Apply(current, operand);
+    CopyAcross(Direction::kWrite, access.rank, target, offset, current);
   }
-  if (effect.fetches != 0) access.result.Unpack(offset, current);
-  effect.Apply(Buffer(current), 0, size, operand);
-  if (effect.has_operand()) CopyAcross(Direction::kWrite, access.rank, target, offset, current);
 }
 
 void DirectEngine::CopyAcross(Direction direction, int rank, const ConstBuffer& remote,
                               Count offset, Bytes local) {
-  if (local.empty()) return;
   const int process = setup_.group.Process(rank);
   const auto copy_ranges = [&] {
     btl::sm::CrossMemoryCopy copy(node_.slot(process).info.process, direction);
@@ -153,43 +142,24 @@ void DirectEngine::CopyAcross(Direction direction, int rank, const ConstBuffer& 
                              ? btl::sm::CopyTogether(node_, process, direction, local,
                                                      AddressOf(remote.first_byte()) + offset)
                              : copy_ranges();
-  if (!is_copied) {
-    mpi::Raise(MPI_ERR_RMA_RANGE, "the origin buffer, or the window memory of rank ", rank,
-               ", is not all mapped; was it freed?");
-  }
+  if (!is_copied) RaiseUnreached(rank);
 }
 
-const Regions& DirectEngine::RegionsOf(int rank) {
-  if (rank == setup_.group.rank()) return *setup_.dynamic_regions;
-  Control& control = setup_.controls[rank];
-  KnownRegions& known = known_regions_[rank];
-  if (known.version != control.regions_version) {
-    const std::lock_guard lock(control.mutex);
-    std::vector<Regions::Region> regions(control.region_count);
-    const Bytes local = std::as_writable_bytes(std::span(regions));
-    CopyAcross(Direction::kRead, rank, Buffer(BytesAt(control.regions_address, local.size())), 0,
-               local);
-    known = {control.regions_version, Regions(std::move(regions))};
-  }
-  return known.regions;
+void DirectEngine::NoteAttached(Regions::Region region) {
+  region_log_.NoteAttached(setup_.controls[own_rank_].regions, region, *setup_.dynamic_regions);
 }
 
-void DirectEngine::ChangeRegions(FunctionRef<void()> change) {
-  Control& control = setup_.controls[setup_.group.rank()];
-  const std::lock_guard lock(control.mutex);
-  change();
-  control.regions_address = AddressOf(setup_.dynamic_regions->all().data());
-  control.region_count = setup_.dynamic_regions->all().size();
-  ++control.regions_version;
+void DirectEngine::NoteDetached(Address start) {
+  region_log_.NoteDetached(setup_.controls[own_rank_].regions, start, *setup_.dynamic_regions);
 }
 
 void DirectEngine::RequestLock(int target, LockType type) {
-  claims_[target] = {setup_.controls[target].lock.Request(type), false};
+  peers_[target].claim = setup_.controls[target].lock.Request(type);
 }
 
 bool DirectEngine::IsLockGranted(int target) {
   Control& control = setup_.controls[target];
-  PendingClaim& pending = claims_[target];
+  Peer& pending = peers_[target];
   const bool granted = control.lock.TryAcquire(pending.claim);
   if (granted && pending.waits) --control.waiters;
   if (!granted && !pending.waits) ++control.waiters;

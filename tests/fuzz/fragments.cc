@@ -146,7 +146,8 @@ void Decode(std::string_view input) {
 
   const mpi::Ref<mpi::Group> group = mpi::Group::OfJob(nullptr);
   osc::FragmentRouter router(runtime.network);
-  osc::Exposure exposure{*group, base, false, false, osc::Regions({{base, kSize}})};
+  osc::Exposure exposure{*group, base};
+  exposure.regions.Attach({base, kSize});
   osc::events::exposure_opened(exposure);
   osc::FragmentEngine engine(router, exposure);
   engine.Meet({engine.Introduce()});

@@ -20,7 +20,7 @@ OPENMP = [
 
 class RaceCase(ReportCase):
     def assert_races(self, name, expected, *flags, compiler="mpicc", ranks=2, **options):
-        """Each that is `expected` is a kind, a severity, and the marks of the lines that it names."""
+        """Each that is `expected` is a kind, a severity, and the marks of its lines."""
         source = FOLDER / name
         program = compile_program(source, "-I.", *flags, compiler=compiler)
         self.assert_clean(checked("--races", "-n", ranks, program, **options))

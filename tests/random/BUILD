@@ -12,7 +12,10 @@ cc_binary(
         "-O1",
         "-g1",
     ],
-    deps = ["//tests/ranks:random_datatype"],
+    deps = [
+        "//tests:jitter",
+        "//tests/ranks:random_datatype",
+    ],
 )
 
 job_test(

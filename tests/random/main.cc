@@ -1,7 +1,7 @@
 // random_programs FIRST COUNT      runs the correct programs of those seeds
 // random_programs SEED bug         plants a bug in one, and prints the kind of finding that is due
-// random_programs FIRST COUNT near adds a load or store near an access to each, and counts the
-// races random_programs FIRST SECONDS s  runs on for that long, and prints its memory now and then
+// random_programs FIRST COUNT near adds a load or store near an access, and counts races
+// random_programs FIRST SECONDS s    runs on for that long, and prints its memory now and then
 
 #include <malloc.h>
 #include <unistd.h>
@@ -10,6 +10,7 @@
 #include <fstream>
 #include <string>
 
+#include "tests/jitter.h"
 #include "tests/random/world.h"
 
 namespace limpid::test {
@@ -74,6 +75,7 @@ void Soak(uint64_t first, double seconds) {
 int main(int argc, char** argv) {
   if (argc < 3) return 2;
   MPI_Init(&argc, &argv);
+  limpid::test::StartJitterIfAsked();
   const uint64_t first = std::stoull(argv[1]);
   const bool has_bug = std::string(argv[2]) == "bug";
   const uint64_t count = has_bug ? 1 : std::stoull(argv[2]);

@@ -7,12 +7,13 @@ from tests.harness import SCRATCH, VALGRIND, JobCase, compile_program, complaint
 
 PROGRAMS = "tests/random/random_programs"
 SUITE = "tests/ranks/suite"
+JITTER = ["-x", "JITTER=1"]
 
 
 class RandomPrograms(JobCase):
     def test_correct_ones_match_the_model_and_draw_no_finding(self):
         for seed, flags in enumerate(
-            [[], ["--check"], ["--check", "--chaos", 1], ["--check", "--simulate", 2]]
+            [[], ["--check"], ["--check", "--chaos", 1], ["--check", "--simulate", 2], JITTER]
         ):
             for ranks in (2, 5):
                 with self.subTest(flags=flags, ranks=ranks):
@@ -47,6 +48,11 @@ class Chaos(JobCase):
     def test_the_suite_passes(self):
         job = mpiexec("--check", "--chaos", 4, "-n", 3, SUITE, timeout=600)
         self.assertEqual((job.returncode, complaints(job)), (0, ""), job.stderr)
+
+    def test_so_do_its_lock_free_parts_on_the_optimized_library(self):
+        parts = "--gtest_filter=*Rma*:Windows*:*Collective*:Reductions*:Busy*"
+        job = mpiexec(*JITTER, "-n", 2, SUITE, parts, "--gtest_repeat=3", timeout=600)
+        self.assertEqual((job.returncode, job.stderr), (0, ""))
 
     def test_one_seed_replays_one_schedule(self):
         def schedule(seed):

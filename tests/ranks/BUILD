@@ -43,6 +43,7 @@ cc_binary(
         ":random_datatype",
         "//bazel:gtest",
         "//mpi/api:mpi_h",
+        "//tests:jitter",
     ],
 )
 

@@ -38,7 +38,7 @@ class Coverage(unittest.TestCase):
         tracer = ["-x", f"LD_PRELOAD={compile_program(source, '-shared', '-fPIC')}"]
         job = mpiexec(*tracer, "-n", 4, SUITE)
         self.assertEqual(job.returncode, 0, job.stderr)
-        aborted = mpiexec(*tracer, SUITE, "abort")
+        aborted = mpiexec(*tracer, "-n", 1, SUITE, "abort")
         self.assertEqual((aborted.returncode, aborted.stdout), (5, "MPI_Init\nMPI_Abort\n"))
         called = (job.stdout + aborted.stdout).split()
         self.assertEqual(sorted({c_name(*form) for form in FORMS} - set(called)), [])

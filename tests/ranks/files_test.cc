@@ -35,10 +35,16 @@ class Files : public InEachForm {
                       MPI_INFO_NULL);
   }
 
+  void Synchronize() const {
+    MPI_File_sync(file_);
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_File_sync(file_);
+  }
+
   // Collective.
   template <class T = int>
   std::vector<T> Contents() const {
-    MPI_Barrier(MPI_COMM_WORLD);
+    Synchronize();
     MPI_Offset size = 0;
     MPI_File_get_size(file_, &size);
     std::vector<T> all(size / sizeof(T));
@@ -243,7 +249,8 @@ TEST_P(Files, AUserRepresentationConverts) {
   EXPECT_EQ(data, (Ints{7, 0}));
   MPI_File_set_errhandler(file_, MPI_ERRORS_RETURN);
   data[0] = Rank() == 0 ? 256 : 0;
-  EXPECT_EQ(CALL(File_write_at_all, file_, 0, data.data(), 1, MPI_INT, &status_),
+  Synchronize();
+  EXPECT_EQ(CALL(File_write_at_all, file_, Rank(), data.data(), 1, MPI_INT, &status_),
             Rank() == 0 ? MPI_ERR_CONVERSION : MPI_SUCCESS);
 }
 

@@ -1,6 +1,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "tests/jitter.h"
 #include "tests/ranks/support.h"
 
 namespace {
@@ -38,6 +39,7 @@ int main(int argc, char** argv) {
   delete tests.listeners().Release(tests.listeners().default_result_printer());
   tests.listeners().Append(new AbortOnFailure);
   if (limpid::test::ServeAsChild(argc, argv)) return MPI_Finalize();
+  limpid::test::StartJitterIfAsked();
   const int status = RUN_ALL_TESTS();
   if (limpid::test::Rank() == 0) std::printf("passed: %d\n", tests.successful_test_count());
   MPI_Finalize();

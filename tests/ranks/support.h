@@ -42,6 +42,13 @@ inline bool IsOnOneHost() {
   return has_all;
 }
 
+inline bool IsDebugBuild() {
+  std::string version(MPI_MAX_LIBRARY_VERSION_STRING, ' ');
+  int length = 0;
+  MPI_Get_library_version(version.data(), &length);
+  return version.find("debug") != std::string::npos;
+}
+
 // `count` numbers that differ for each `owner`.
 inline Ints Numbers(int count, int owner) {
   Ints numbers(count);

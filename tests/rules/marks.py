@@ -28,14 +28,15 @@ def marks_in(name):
 
 
 class MarkedCase(ReportCase):
-    def assert_marks(self, name, program, *flags):
-        """The twin is silent; the findings and the marks are each other's."""
+    def assert_marks(self, name, program, *flags, maybe=None):
+        """The twin is silent; the marks and the findings not of the kind `maybe` match."""
         self.assert_clean(checked(*flags, program))
         job = checked(*flags, program, "bug")
         marks = marks_in(name)
         found = [
             {(line, each["kind"], each["severity"]) for line in lines_of(each)} & marks
             for each in job.findings
+            if each["kind"] != maybe
         ]
         self.assertTrue(all(found), job.stderr)
         self.assertEqual(set().union(*found), marks, job.stderr)

@@ -11,7 +11,8 @@ class Rules(MarkedCase):
     def test_arguments(self):
         program = build("arguments.c")
         for mode in ("--check", "--memcheck"):
-            self.assert_marks("arguments.c", program, mode, "-n", 3)
+            # Memcheck also sees the racing operand, if the write arrives first.
+            self.assert_marks("arguments.c", program, mode, "-n", 3, maybe="rma-early-access")
 
     def test_files(self):
         program = build("files.c", f'-DFOLDER="{SCRATCH}"')

@@ -15,7 +15,7 @@ load("//bazel:defs.bzl", "COPTS")
     ("job", "//job"),
     ("diag", "//diag:diag_debug"),
     ("btl", "//btl"),
-    ("mpi", "//mpi/pml"),
+    ("mpi", "//mpi/coll"),
     ("osc", "//osc"),
     ("check", "//check:check_debug"),
     ("tools", "//tools:launching"),

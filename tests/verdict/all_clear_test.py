@@ -38,8 +38,8 @@ class Launchers(ReportCase):
         self.assert_checked(compile_program(source, "-w", compiler="gcc"))
 
     def test_a_scripts_helpers_run_natively(self):
-        text = 'grep -q vgpreload /proc/self/maps /proc/$$/maps && exit 9; date | sort >/dev/null; "$@"'
-        self.assert_checked(script(text))
+        helpers = "grep -q vgpreload /proc/self/maps /proc/$$/maps && exit 9; date | grep -q ."
+        self.assert_checked(script(helpers + '; "$@"'))
 
     def test_a_valgrindrc_for_another_tool_changes_nothing(self):
         home = SCRATCH / "home"

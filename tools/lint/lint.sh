@@ -9,8 +9,9 @@ need_packages git clang-format-19 clang-tidy-22 shellcheck black flake8 mypy lib
 tracked() { git ls-files -z -- "$@"; }
 
 tracked '*.cc' '*.h' '*.c' | xargs -0 clang-format-19 --dry-run --Werror
-tracked '*.sh' .ci/run '*/pbsdsh' | xargs -0 shellcheck --external-sources
+tracked '*.sh' .ci/run tools/bazel '*/pbsdsh' | xargs -0 shellcheck --external-sources
 tracked '*.py' | xargs -0 /usr/bin/black --quiet --diff --check --line-length 100
 tracked '*.py' | xargs -0 /usr/bin/flake8 --max-line-length 100 --extend-ignore E203
-tracked '*.py' ':!tests' | xargs -0 /usr/bin/mypy --strict --cache-dir /dev/null
+tracked '*.py' ':!tests' ':!tools/gdb' | xargs -0 /usr/bin/mypy --strict --cache-dir /dev/null
+/usr/bin/mypy --strict --cache-dir /dev/null tools/gdb/*.py # Apart, or its folder would be "gdb".
 python3 tools/lint/tidy.py

@@ -4,7 +4,7 @@
 #include "mpi/coll/collective.h"
 #include "mpi/coll/flat.h"
 #include "mpi/coll/movement.h"
-#include "mpi/coll/small_broadcast.h"
+#include "mpi/coll/unscheduled.h"
 
 namespace limpid::api {
 
@@ -100,21 +100,22 @@ void AllgatherWithin(const Buffer& mine, bool in_place, std::span<const Buffer> 
 void AlltoallDirectly(std::span<const Buffer> sources, std::span<const Buffer> targets,
                       bool in_place, Communicator& comm, const Launch& launch) {
   if (!in_place && !comm.is_inter()) RejectAlias(sources[comm.rank()], targets[comm.rank()], comm);
+  if (launch.blocks() && coll::TryFlatAlltoallv(comm, sources, targets)) return;
   Collective call(launch, comm);
   call->AllowInPlace(in_place);
-  std::vector<ConstBytes> outgoing;
-  std::vector<Bytes> incoming;
+  std::vector<coll::BlockPair> pairs;
+  pairs.reserve(targets.size());
   for (size_t rank = 0; rank < targets.size(); ++rank) {
-    outgoing.push_back(in_place ? call->CopyOfInput(sources[rank]) : call->Input(sources[rank]));
-    incoming.push_back(call->Output(targets[rank]));
+    pairs.push_back({in_place ? call->CopyOfInput(sources[rank]) : call->Input(sources[rank]),
+                     call->Output(targets[rank]), &sources[rank], &targets[rank]});
   }
   if (comm.is_inter()) {
     for (int rank = 0; rank < std::ssize(targets); ++rank) {
-      call->ReceiveFromPeer(rank, incoming[rank], &targets[rank]);
-      call->SendToPeer(rank, outgoing[rank], &sources[rank]);
+      call->ReceiveFromPeer(rank, pairs[rank].incoming, &targets[rank]);
+      call->SendToPeer(rank, pairs[rank].outgoing, &sources[rank]);
     }
   } else {
-    coll::Exchange(*call, outgoing, incoming, sources.data(), targets.data());
+    coll::Exchange(*call, [&](int rank) { return pairs[rank]; });
   }
   call.Run();
 }
@@ -229,10 +230,11 @@ void Allgatherv(const BufferArgument& sendbuf, const BlocksArgument& recvbuf, Co
     AllgatherAcross(sendbuf.Check(), blocks, comm, launch);
     return;
   }
+  const Buffer mine = Contribution(sendbuf, blocks[comm.rank()], comm);
+  if (launch.blocks() && coll::TryFlatAllgatherv(comm, mine, blocks)) return;
   coll::Offsets offsets{0};
   for (const Buffer& block : blocks) offsets.push_back(offsets.back() + block.size());
-  AllgatherWithin(Contribution(sendbuf, blocks[comm.rank()], comm), sendbuf.is_in_place(), blocks,
-                  offsets, comm, launch);
+  AllgatherWithin(mine, sendbuf.is_in_place(), blocks, offsets, comm, launch);
 }
 
 void Alltoall(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Communicator& comm,

@@ -4,6 +4,7 @@
 #include "mpi/coll/flat.h"
 #include "mpi/coll/movement.h"
 #include "mpi/coll/reducing.h"
+#include "mpi/coll/unscheduled.h"
 
 namespace limpid::api {
 
@@ -64,6 +65,7 @@ void ReduceScatter(const BufferArgument& sendbuf, const BufferArgument& recvbuf,
                    const Launch& launch) {
   const Buffer result = recvbuf.CheckTimes(counts[comm.rank()]);
   coll::Offsets offsets{0};
+  offsets.reserve(counts.size() + 1);
   Count total = 0;
   for (const Count count : counts) {
     total = CheckedSum(total, count);
@@ -110,16 +112,26 @@ void Reduce(const BufferArgument& sendbuf, const BufferArgument& recvbuf, MPI_Op
 void Allreduce(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Op& op,
                Communicator& comm, const Launch& launch) {
   const Operands operands = Operands::Of(sendbuf, recvbuf, recvbuf.Check(), comm);
-  if (launch.blocks() && coll::TryFlatAllreduce(comm, Reduction(op, operands.mine.type()),
-                                                operands.mine, operands.result)) {
+  if (!kChecked && launch.blocks() &&
+      coll::TryFlatAllreduce(comm, Reduction(op, operands.mine.type()), operands.mine,
+                             operands.result)) {
     return;
   }
-  Run(comm, op, operands, launch, comm.is_inter() ? &AllreduceAcross : &coll::Allreduce);
+  Run(comm, op, operands, launch, [&](Schedule& schedule, ConstBytes mine, Bytes result) {
+    comm.is_inter() ? AllreduceAcross(schedule, mine, result)
+                    : coll::Allreduce(schedule, mine, result);
+  });
 }
 
 void Scan(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Op& op, Communicator& comm,
           const Launch& launch) {
-  Run(comm, op, Operands::Of(sendbuf, recvbuf, recvbuf.Check(), comm), launch, &coll::Scan);
+  const Operands operands = Operands::Of(sendbuf, recvbuf, recvbuf.Check(), comm);
+  if (!kChecked && launch.blocks() &&
+      coll::TrySmallScan(comm, Reduction(op, operands.mine.type()), operands.mine,
+                         operands.result)) {
+    return;
+  }
+  Run(comm, op, operands, launch, &coll::Scan);
 }
 
 void Exscan(const BufferArgument& sendbuf, const BufferArgument& recvbuf, Op& op,

@@ -19,6 +19,17 @@ bool IsPlain(MPI_Request handle) {
   WaitUntil([&] { return receive.IsDone(); });
 }
 
+// Of a plain one. It may be completed without an error.
+bool IsReady(MPI_Request handle) {
+  const PlainReceive* receive = PlainReceive::Cast(Find<Request>(handle));
+  return receive == nullptr || (receive->IsDone() && !receive->has_failed());
+}
+
+bool IsPending(MPI_Request handle) {
+  const PlainReceive* receive = PlainReceive::Cast(Find<Request>(handle));
+  return receive != nullptr && !receive->IsDone();
+}
+
 // Leaves alone a request that is not plain, or has failed.
 bool TryComplete(MPI_Request& handle, MPI_Status* status) {
   if (Request::IsFinished(handle)) {
@@ -53,6 +64,31 @@ bool TryComplete(MPI_Request& handle, MPI_Status* status) {
     }
   }
   return true;
+}
+
+[[gnu::flatten]] bool Waitany(std::span<MPI_Request> requests, int& index, MPI_Status* status) {
+  for (MPI_Request& handle : requests) {
+    if (handle == MPI_REQUEST_NULL) continue;
+    if (!IsPlain(handle)) return false;
+    if (!IsReady(handle)) continue;
+    index = static_cast<int>(&handle - requests.data());
+    return TryComplete(handle, status);
+  }
+  return false;
+}
+
+[[gnu::flatten]] bool Testall(std::span<MPI_Request> requests, int& flag, MPI_Status* statuses) {
+  if (!std::ranges::all_of(requests, [](MPI_Request one) { return IsPlain(one); })) return false;
+  runtime().progress.PollPolitely();
+  flag = std::ranges::none_of(requests, [](MPI_Request one) { return IsPending(one); });
+  return flag == 0 || Waitall(requests, statuses);
+}
+
+[[gnu::flatten]] bool Test(MPI_Request& request, int& flag, MPI_Status* status) {
+  if (!IsPlain(request)) return false;
+  runtime().progress.PollPolitely();
+  flag = !IsPending(request);
+  return flag == 0 || TryComplete(request, status);
 }
 
 }  // namespace limpid::shortcut

@@ -37,5 +37,8 @@ inline constexpr auto& Irsend = Isend;
 // These are for the requests that those above make.
 bool Wait(MPI_Request& request, MPI_Status* status);
 bool Waitall(std::span<MPI_Request> requests, MPI_Status* statuses);
+bool Waitany(std::span<MPI_Request> requests, int& index, MPI_Status* status);
+bool Testall(std::span<MPI_Request> requests, int& flag, MPI_Status* statuses);
+bool Test(MPI_Request& request, int& flag, MPI_Status* status);
 
 }  // namespace limpid::shortcut

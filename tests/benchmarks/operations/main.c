@@ -54,6 +54,7 @@ static void InOwnEpoch(void (*action)(void)) {
 static void Fill(void) {
   for (long i = 0; i < length; ++i) {
     out[i] = Value(rank, i);
+    fetched[i] = 0;
     in[i] = window != MPI_WIN_NULL && i >= length / 2 ? Value(rank, i - length / 2) : 0;
   }
 }
@@ -100,6 +101,12 @@ static int StartsWith(const char* text, const char* start) {
   return strncmp(text, start, strlen(start)) == 0;
 }
 
+// At the start of a page, as OSU's are: where in one they lie changes a copy's speed.
+static double* NewBuffer(void) {
+  const size_t page = 4096;
+  return aligned_alloc(page, (length * sizeof(double) + page - 1) / page * page);
+}
+
 // Sets `in`, and returns what is to be freed.
 static void* OpenWindow(const char* name) {
   const MPI_Aint bytes = length * (MPI_Aint)sizeof(double);
@@ -110,7 +117,7 @@ static void* OpenWindow(const char* name) {
     MPI_Win_allocate(bytes, sizeof(double), MPI_INFO_NULL, MPI_COMM_WORLD, &in, &window);
     return NULL;
   }
-  in = calloc(length, sizeof(double));
+  in = NewBuffer();
   if (StartsWith(name, "create/"))
     MPI_Win_create(in, bytes, sizeof(double), MPI_INFO_NULL, MPI_COMM_WORLD, &window);
   if (StartsWith(name, "dynamic/")) {
@@ -128,8 +135,8 @@ static void Measure(const char* name, const Operation* operation) {
   const int least_room = size > kSides ? size : kSides;
   length = (long)count * (operation->room > least_room ? operation->room : least_room);
   is_wrong = 0;
-  out = calloc(length, sizeof(double));
-  fetched = calloc(length, sizeof(double));
+  out = NewBuffer();
+  fetched = NewBuffer();
   void* const memory = OpenWindow(name);
   const double distance_before = CoreDistance(rank);
   const double seconds = MedianSecondsPerStep(operation);

@@ -47,6 +47,52 @@ TEST(Layout, SeekingAndDescribingKeepTheBytes) {
   }
 }
 
+// Blocks that do not overlap, of every width that a plan knows.
+std::shared_ptr<const Layout> RandomRecord(std::mt19937& random, int depth) {
+  auto layout = std::make_shared<Layout>();
+  for (auto runs = 1 + random() % (depth == 0 ? 40 : 3); runs > 0; --runs) {
+    const Count offset = layout->bounds().high + static_cast<Count>(random() % 3);
+    const auto count = static_cast<Count>(1 + random() % 3);
+    if (depth == 0) {
+      const auto size = static_cast<Count>(1 + random() % 70);
+      layout->AppendBytes(offset, count, size + 1, size);
+    } else {
+      const auto child = RandomRecord(random, depth - 1);
+      layout->Append(offset, count, child->bounds().high, child);
+    }
+  }
+  return layout;
+}
+
+TEST(Layout, CopiesWhatItWalksWithOrWithoutAPlan) {
+  std::mt19937 random(2);
+  for (int round = 0; round < 120; ++round) {
+    const auto layout = RandomRecord(random, round % 2);
+    const auto count = static_cast<Count>(1 + random() % 20);
+    const Count stride = layout->bounds().high;
+    std::vector<std::byte> memory(count * stride);
+    for (std::byte& byte : memory) byte = static_cast<std::byte>(1 + random() % 255);
+    for (int use = 0; use < 8; ++use) {
+      const auto skip = static_cast<Count>(use % 2 * random() % (count * layout->size()));
+      const auto length = static_cast<Count>(1 + random() % (count * layout->size() - skip));
+      std::vector<std::byte> expected;
+      std::vector<std::byte> sparse(memory.size());
+      layout->Walk(0, count, stride, skip, length, [&](const Blocks& blocks) {
+        for (Count i = 0; i < blocks.count * blocks.size; ++i) {
+          const Address place = blocks.At(i / blocks.size) + i % blocks.size;
+          expected.push_back(sparse[place] = memory[place]);
+        }
+      });
+      std::vector<std::byte> packed(length);
+      std::vector<std::byte> unpacked(memory.size());
+      using enum CopyPlan::Direction;
+      layout->Copy(kPack, AddressOf(memory.data()), count, stride, skip, packed);
+      layout->Copy(kUnpack, AddressOf(unpacked.data()), count, stride, skip, packed);
+      ASSERT_TRUE(packed == expected && unpacked == sparse) << round << " " << use;
+    }
+  }
+}
+
 TEST(Layout, RegularBlocksTakeOneRun) {
   Layout layout;
   for (Count i = 0; i < 1000; ++i) layout.AppendBytes(24 * i, 1, 0, 8);
