@@ -19,8 +19,8 @@ bool IsDefinedFor(OpCode code, const Datatype& basic) {
   };
   if (is_among({MPI_CHAR, MPI_WCHAR})) return false;
   const bool is_logical = code == OpCode::kLand || code == OpCode::kLor || code == OpCode::kLxor;
-  return !is_logical || !(basic.contents.combiner == MPI_COMBINER_F90_INTEGER ||
-                          is_among({MPI_INTEGER, MPI_INTEGER1, MPI_INTEGER2, MPI_INTEGER4,
+  return !is_logical || (basic.contents.combiner != MPI_COMBINER_F90_INTEGER &&
+                         !is_among({MPI_INTEGER, MPI_INTEGER1, MPI_INTEGER2, MPI_INTEGER4,
                                     MPI_INTEGER8, MPI_INTEGER16, MPI_AINT, MPI_OFFSET, MPI_COUNT}));
 }
 

@@ -227,7 +227,7 @@ void ReadLoan::Return() {
       Demand(footprint_, IsAddressable, RequireAddressable)) {
     ChangedBytes difference{.size = stand_in_.size()};
     CompareAll(footprint_, stand_in_, difference);
-    if (difference.first <= difference.last) loan_changed(*terms_, difference);
+    if (terms_ && difference.first <= difference.last) loan_changed(*terms_, difference);
     if (absorbed_) CompareAbsorbed();
   }
   End(0, true);

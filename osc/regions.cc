@@ -23,8 +23,8 @@ const Regions::Region* Regions::StartingAt(Address start) const {
 }
 
 bool Regions::Overlap(Region range) const {
-  auto region = regions_.lower_bound({range.end(), 0});
-  return region != regions_.begin() && (--region)->end() > range.start;
+  const auto region = regions_.lower_bound({range.end(), 0});
+  return region != regions_.begin() && std::prev(region)->end() > range.start;
 }
 
 bool Regions::Cover(const ConstBuffer& buffer, Count offset, Count length) const {

@@ -5,4 +5,4 @@ cd "$(dirname "$0")/.."
 source tools/packages.sh
 
 need_packages libgtest-dev
-bazel test "$@" //tests/ranks:thorough_test //tests/checker:cost_test
+bazel test "$@" //tests/{ranks,checker}:thorough_test //tests/checker:cost_test

@@ -116,7 +116,7 @@ void OnPassed(const osc::events::Origin& origin, ConstBytes note) {
   if (own.Has(Access::kStore)) {
     Report(finding);
   } else {
-    Suspect(own, history->AddressAt(offset), std::move(finding));
+    Suspect(own, history->AddressAt(offset), finding);
   }
 }
 

@@ -53,9 +53,9 @@ bool HasPolled(const Access& load, Address address) {
           (load.Has(Access::kTested) && loads.flags.contains({load.site.callers, address})));
 }
 
-void Suspect(const Access& load, Address address, Finding finding) {
+void Suspect(const Access& load, Address address, const Finding& finding) {
   const std::string identity = finding.Identity();
-  PerRuntime<Loads>::Get().suspects.try_emplace(identity, load, address, std::move(finding));
+  PerRuntime<Loads>::Get().suspects.try_emplace(identity, load, address, finding);
 }
 
 }  // namespace limpid::check::accesses

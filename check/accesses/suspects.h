@@ -9,6 +9,6 @@ namespace limpid::check::accesses {
 
 void NotePoll(const Conflict& conflict);
 bool HasPolled(const Access& load, Address address);
-void Suspect(const Access& load, Address address, Finding finding);
+void Suspect(const Access& load, Address address, const Finding& finding);
 
 }  // namespace limpid::check::accesses

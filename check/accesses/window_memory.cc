@@ -107,7 +107,7 @@ void OnConflict(const Conflict& conflict) {
     if (finding.doubt.empty())
       finding.doubt =
           "In a passive epoch, the program may be content with the old or the new value.";
-    Suspect(access, conflict.address, std::move(finding));
+    Suspect(access, conflict.address, finding);
   }
 }
 

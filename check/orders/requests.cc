@@ -52,6 +52,7 @@ void OnChosen(std::span<const MPI_Request> requests, int index) {
   const std::optional<Choice> choice = IsSteering() ? PeekAtOwnChoice() : std::nullopt;
   if (!choice) return;
   TakeOwnChoice();
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): Tick changes the original.
   const VectorClock past = OwnClock();
   const Moment moment = Tick();
   choice->TellMade(index, CurrentStack(), Cat("completes request ", index), moment, past);

@@ -43,7 +43,7 @@ void Send(Window& win, int target, Note kind, ConstBytes body = {}, bool confirm
 
 void TellClock(Window& win, int target, Told& told) {
   if (memchecker::Watching() && std::exchange(told.lane, OwnIndex()) != OwnIndex())
-    Send(win, target, Note::kLane, BytesOf(*told.lane));
+    Send(win, target, Note::kLane, BytesOf(static_cast<uint16_t>(OwnIndex())));
   const VectorClock& clock = OwnClock();
   if (told.clock == clock) return;
   told.clock = clock;

@@ -41,7 +41,8 @@ struct Finders {
 ssize_t ReadSafely(Bytes from, std::byte* to) {
   const iovec local{to, from.size()};
   const iovec remote{from.data(), from.size()};
-  const ssize_t size = process_vm_readv(getpid(), &local, 1, &remote, 1, 0);
+  static const pid_t own = getpid();
+  const ssize_t size = process_vm_readv(own, &local, 1, &remote, 1, 0);
   return size < 0 && errno == EFAULT ? 0 : size;
 }
 

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "memchecker/watch/core.h"
 #include "memchecker/watch/pages.h"

@@ -64,7 +64,7 @@ struct Access {
 
 // A use of memory that lasts, or that is another process's.
 struct Claim {
-  enum Trait : uint32_t {
+  enum Trait : uint32_t {  // NOLINT(performance-enum-size): the type of `traits`.
     kWrites = 1,
     kOwn = 2,       // This process makes it.
     kSignals = 4,   // A load that meets it has learned all that its maker knew.

@@ -148,8 +148,8 @@ void BeforeSystemCall(ThreadId thread, UInt number, UWord* arguments, UInt /*cou
   } else if (!is({SYS_nanosleep, SYS_clock_nanosleep, SYS_clock_gettime, SYS_gettimeofday,
                   SYS_sched_yield, SYS_futex, SYS_brk, SYS_mmap, SYS_munmap, SYS_mprotect,
                   SYS_madvise, SYS_getpid, SYS_gettid, SYS_getrandom, SYS_rt_sigprocmask}) &&
-             !(is({SYS_write, SYS_fstat, SYS_newfstatat, SYS_ioctl}) &&
-               (arguments[0] == 1 || arguments[0] == 2))) {
+             (!is({SYS_write, SYS_fstat, SYS_newfstatat, SYS_ioctl}) ||
+              (arguments[0] != 1 && arguments[0] != 2))) {
     NoteContact();
   }
 }

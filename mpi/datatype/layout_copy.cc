@@ -106,7 +106,8 @@ class Layout::Copier {
 };
 
 const CopyPlan* Layout::PlanAfter(Count copied) const {
-  if (copied_ >= 0 && (copied_ += copied) > 2 * size_) {
+  if (copied_ >= 0) copied_ += copied;
+  if (copied_ > 2 * size_) {
     plan_ = CopyPlan::For(*this);
     copied_ = -1;
   }

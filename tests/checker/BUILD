@@ -23,6 +23,14 @@ DATA = glob(["**/*.c"]) + [
     ("report_test", "report_test.py", None),
 ]]
 
+job_test(
+    name = "thorough_test",
+    src = "findings_test.py",
+    case = "OtherFindingsUnderMemcheck",
+    data = DATA,
+    tags = ["manual"],
+)
+
 # Millions of round trips take many times as long on a shared core. tools/test_slow.sh runs it.
 job_test(
     name = "cost_test",

@@ -62,15 +62,19 @@ class Findings(FindingCase):
 
 
 class MemcheckFindings(FindingCase):
-    def test_under_valgrind(self):
-        """The cases that need it, and the first of each kind among those that --check finds."""
-        kinds = set()
+    def test_the_cases_that_need_valgrind(self):
         for case in cases_in("bugs"):
-            kind = case.flags("finding")[0]
-            if case.flags("needs") or kind not in kinds:
-                kinds.add(kind)
+            if case.flags("needs"):
                 with self.subTest(case.name):
                     self.assert_found("--memcheck", case)
+
+
+class OtherFindingsUnderMemcheck(FindingCase):
+    def test_the_first_case_of_each_kind(self):
+        cases = [case for case in cases_in("bugs") if not case.flags("needs")]
+        for case in {case.flags("finding")[0]: case for case in reversed(cases)}.values():
+            with self.subTest(case.name):
+                self.assert_found("--memcheck", case)
 
 
 class AddressSanitizer(FindingCase):

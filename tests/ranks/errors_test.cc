@@ -43,7 +43,8 @@ TEST_F(BadArguments, PointToPoint) {
 TEST_F(BadArguments, Collectives) {
   EXPECT_EQ(MPI_Bcast(&value_, 1, MPI_INT, Size(), world_), MPI_ERR_ROOT);
   EXPECT_EQ(MPI_Allreduce(&value_, &other_, 1, MPI_INT, MPI_OP_NULL, world_), MPI_ERR_OP);
-  EXPECT_EQ(MPI_Allreduce(&value_, &other_, 1, MPI_FLOAT, MPI_BAND, world_), MPI_ERR_OP);
+  float real = 0;
+  EXPECT_EQ(MPI_Allreduce(MPI_IN_PLACE, &real, 1, MPI_FLOAT, MPI_BAND, world_), MPI_ERR_OP);
   EXPECT_EQ(MPI_Allreduce(&value_, &other_, 1, MPI_INT, MPI_MAXLOC, world_), MPI_ERR_OP);
   EXPECT_EQ(MPI_Allreduce(&value_, &other_, 1, MPI_INT, MPI_REPLACE, world_), MPI_ERR_OP);
   EXPECT_EQ(MPI_Allreduce(&value_, MPI_IN_PLACE, 1, MPI_INT, MPI_SUM, world_), MPI_ERR_BUFFER);

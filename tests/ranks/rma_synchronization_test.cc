@@ -143,7 +143,6 @@ TEST_P(Rma, BadOperationsAreRefusedAndWriteNothing) {
   const TestWindow window(GetParam(), 2);
   MPI_Win_set_errhandler(window, MPI_ERRORS_RETURN);
   const Ints ones(3, 1);
-  int result = 0;
   const MPI_Aint at = window.At(Next());
   MPI_Win_lock_all(0, window);
   // Only the target of a dynamic window may know, and then the flush tells.
@@ -154,10 +153,10 @@ TEST_P(Rma, BadOperationsAreRefusedAndWriteNothing) {
             MPI_ERR_TYPE);
   EXPECT_EQ(MPI_Accumulate(ones.data(), 1, MPI_INT, Next(), at, 1, MPI_INT, MPI_NO_OP, window),
             MPI_ERR_OP);
-  EXPECT_EQ(MPI_Fetch_and_op(ones.data(), &result, MPI_FLOAT, Next(), at, MPI_BOR, window),
-            MPI_ERR_OP);
-  EXPECT_EQ(MPI_Compare_and_swap(ones.data(), &ones[1], &result, MPI_FLOAT, Next(), at, window),
-            MPI_ERR_TYPE);
+  float real = 1;
+  float old = 0;
+  EXPECT_EQ(MPI_Fetch_and_op(&real, &old, MPI_FLOAT, Next(), at, MPI_BOR, window), MPI_ERR_OP);
+  EXPECT_EQ(MPI_Compare_and_swap(&real, &real, &old, MPI_FLOAT, Next(), at, window), MPI_ERR_TYPE);
   MPI_Win_unlock_all(window);
   MPI_Win_fence(0, window);
   EXPECT_EQ(window.contents(), Ints(2));

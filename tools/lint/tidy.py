@@ -28,7 +28,13 @@ def output_of(*command: str) -> bytes:
 
 def flags_for(source: str) -> list[str]:
     language = ["-std=gnu17"] if source.endswith(".c") else ["-std=c++20", "-DLIMPID_CHECKED"]
-    return [*language, *INCLUDES, "-Wall", "-Wextra", "-Wno-unknown-pragmas"]
+    if "petsc" in source:  # It insists on the mpi.h that it was built with.
+        language.append("-isystem/usr/lib/x86_64-linux-gnu/openmpi/include")
+    if "#pragma omp" in Path(source).read_text():
+        language.append("-fopenmp")
+    # libstdc++ 12's stable_sort calls a function that it deprecates.
+    quiet = ["-Wno-unknown-pragmas", "-Wno-deprecated-declarations"]
+    return [*language, *INCLUDES, "-Wall", "-Wextra", *quiet]
 
 
 def fingerprint(source: str, version: bytes) -> str:

@@ -161,6 +161,7 @@ std::string AsHtml(const Report& report) {
           nonce, "'\">\n<title>Limpid report</title>\n<style>\n", kStyle, "</style></head><body>\n",
           Element("h1", report.Summary()), "\n");
   std::vector<std::string> commands;
+  commands.reserve(report.jobs.size());
   for (const Report::Job& job : report.jobs) commands.push_back(job.command);
   html += commands.size() == 1 ? Cat("<p class=\"aside\">", Element("code", commands[0]), "</p>\n")
                                : List("Jobs", commands, false);

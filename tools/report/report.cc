@@ -41,6 +41,7 @@ bool Entries::Add(Entry entry) {
   known.may_hide_callers = known.may_hide_callers || entry.may_hide_callers;
   if (entry.is_error && !std::exchange(known.is_error, true)) known.advice = entry.advice;
   std::vector<std::string> identities;
+  identities.reserve(known.steps.size());
   for (const Entry::Step& step : known.steps) identities.push_back(step.role + step.Identity());
   for (Entry::Step& step : entry.steps) {
     const auto same = std::ranges::find(identities, step.role + step.Identity());
@@ -117,6 +118,7 @@ std::vector<std::string> Report::DescribeFailures() const {
 
 std::vector<std::string> Report::DescribeUnchecked() const {
   std::vector<std::string> lines;
+  lines.reserve(unchecked.size());
   for (const auto& [what, ranks] : unchecked)
     lines.push_back(Cat(what, ", on ", DescribeRanks(ranks)));
   return lines;

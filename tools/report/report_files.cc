@@ -67,7 +67,7 @@ std::string Timestamp() {
 
 }  // namespace
 
-ReportFiles::ReportFiles(std::vector<std::string> paths, std::string source_root)
+ReportFiles::ReportFiles(std::vector<std::string> paths, const std::string& source_root)
     : paths_(std::move(paths)) {
   if (!source_root.empty() && !fs::is_directory(source_root))
     Fail("--source-root needs a folder, not '", source_root, "'");

@@ -12,7 +12,7 @@ class ReportFiles {
  public:
   // Throws a Failure for a name of no form. Without a `source_root`, that is the nearest folder
   // from the working directory up that has .git, or else the working directory.
-  ReportFiles(std::vector<std::string> paths, std::string source_root);
+  ReportFiles(std::vector<std::string> paths, const std::string& source_root);
 
   // Replaces each file atomically. A device or a pipe gets only a report that `is_last`. Returns
   // the causes of failures.

@@ -240,6 +240,7 @@ std::vector<std::string> AsParagraphs(std::span<const Entry> entries) {
     groups[position->second].push_back(&entry);
   }
   std::vector<std::string> paragraphs;
+  paragraphs.reserve(groups.size());
   for (const Group& group : groups) paragraphs.push_back(AsText(group));
   return paragraphs;
 }

@@ -5,6 +5,6 @@
 
 static void Run(void) {
   Anything value = {{0}};
-  if (rank == 0) MPI_Bcast(&value, 1, MPI_DOUBLE, 0, WORLD);                   // [root]
-  if (rank == 1) MPI_Bcast(&value, 1, bug ? MPI_LONG : MPI_DOUBLE, 0, WORLD);  // [other]
+  if (rank == 0) MPI_Bcast((void*)&value, 1, MPI_DOUBLE, 0, WORLD);                   // [root]
+  if (rank == 1) MPI_Bcast((void*)&value, 1, bug ? MPI_LONG : MPI_DOUBLE, 0, WORLD);  // [other]
 }

@@ -6,6 +6,7 @@
 
 static void Run(void) {
   Anything data = {{0}};
-  if (rank == 0) MPI_Send(&data, 2, MPI_INT, 1, 0, WORLD);                            // [send]
-  if (rank == 1) MPI_Recv(&data, 4, bug ? MPI_FLOAT : MPI_INT, 0, 0, WORLD, IGNORE);  // [receive]
+  if (rank == 0) MPI_Send((void*)&data, 2, MPI_INT, 1, 0, WORLD);  // [send]
+  if (rank == 1)
+    MPI_Recv((void*)&data, 4, bug ? MPI_FLOAT : MPI_INT, 0, 0, WORLD, IGNORE);  // [receive]
 }

@@ -8,9 +8,9 @@ static void Run(void) {
   MPI_Request request;
   MPI_Datatype type = bug ? MPI_FLOAT : MPI_INT;
   if (rank == 0) {
-    MPI_Psend_init(&data, 1, 1, MPI_INT, 1, 0, WORLD, MPI_INFO_NULL, &request);  // [send]
+    MPI_Psend_init((void*)&data, 1, 1, MPI_INT, 1, 0, WORLD, MPI_INFO_NULL, &request);  // [send]
   } else {
-    MPI_Precv_init(&data, 1, 1, type, 0, 0, WORLD, MPI_INFO_NULL, &request);  // [receive]
+    MPI_Precv_init((void*)&data, 1, 1, type, 0, 0, WORLD, MPI_INFO_NULL, &request);  // [receive]
   }
   MPI_Start(&request);
   if (rank == 0) MPI_Pready(0, request);

@@ -21,7 +21,7 @@ static void PendingSends(void) {
   out[start] = 0;               // [equal]
   memset(out + start, 'x', 8);  // [memset]
   memcpy(out + start, in, 32);  // [memcpy]
-  USE(out[0]);
+  USE(out[0] * 3);
   Exchange(&request);
 }
 

@@ -2,6 +2,10 @@
 
 #include "tests/checker/case.h"
 
+#ifndef FOLDER
+#define FOLDER "."
+#endif
+
 static MPI_File file;
 static int values[4];
 

@@ -1,10 +1,11 @@
 // On each rank two threads receive first, while a third is idle at OpenMP's barrier. In the twin
 // one of them sends first, but only after the other has waited for long.
 
-#include <omp.h>
 #include <unistd.h>
 
 #include "tests/checker/case_parts.h"
+
+int omp_get_thread_num(void);  // clang may lack omp.h.
 
 int main(int argc, char** argv) {
   StartAt(MPI_THREAD_MULTIPLE, argc, argv);

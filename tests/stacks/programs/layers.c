@@ -195,7 +195,8 @@ static void OddFrames(void) {
     Variable(length);  // [variable_a]
     Variable(length);  // [variable_b]
   }
-  signal(SIGUSR1, OnSignal);
+  const struct sigaction action = {.sa_handler = OnSignal};
+  sigaction(SIGUSR1, &action, NULL);
   raise(SIGUSR1);  // [raise]
   pthread_create(&thread, NULL, InThread, NULL);
   pthread_join(thread, NULL);

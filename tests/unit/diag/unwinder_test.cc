@@ -27,7 +27,7 @@ std::vector<uint64_t> expected;  // The calls that are under way, outermost firs
   if (path == 0) {
     stack = Enter();
     asm volatile("# the end");
-  } else if (path % 2 == 0) {
+  } else if (path % 2 == 0) {  // NOLINT(bugprone-branch-clone): two call sites.
     stack = Descend(path / 6);
     asm volatile("# an even digit");
   } else {

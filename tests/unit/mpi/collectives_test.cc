@@ -110,7 +110,7 @@ class Simulation {
         break;
       case Steps::Action::kReduce: {
         const auto* left = reinterpret_cast<const Word*>(step.in.data());
-        std::transform(left, left + step.out.size() / sizeof(Word),
+        std::transform(left, reinterpret_cast<const Word*>(std::to_address(step.in.end())),
                        reinterpret_cast<const Word*>(step.second_in.data()),
                        reinterpret_cast<Word*>(step.out.data()), [&](Word a, Word b) {
                          return rounds_ ? a * a + b * b + (a ^ b) / 3 : a + b;

@@ -174,7 +174,10 @@ bool Collector::FindPollingHang(int64_t duration, bool is_ending) {
       waits_.FindPollingHang(now - duration, now - kFreshWait);
   std::optional<Entry> entry;
   if (hang && plan_.gathers) entry = DescribeHang(waits_, *hang, resolver_);
-  if (entry && is_ending) Add(*std::exchange(entry, std::nullopt));
+  if (entry && is_ending) {
+    Add(*entry);
+    entry.reset();
+  }
   publisher_->SetPassing(std::move(entry));
   return hang.has_value();
 }

@@ -15,6 +15,7 @@ constexpr int64_t kLeastInterval = 250 * kMillisecond;
 
 std::vector<std::string> ReportNames(const Options& options) {
   std::vector<std::string> names;
+  names.reserve(options.report_files.size());
   for (const std::string& name : options.report_files)
     names.push_back(ExpandReportName(name, options.programs[0].command[0]));
   return names;
