@@ -17,6 +17,11 @@ Blocks PackedAt(const std::byte* start, const Blocks& like) {
   return {AddressOf(start), like.count, like.size, like.size};
 }
 
+[[gnu::always_inline]] inline void Copy(const Blocks& to, const Blocks& from) {
+  from.count == 1 ? CopyFewBytes(PointerTo(to.address), BytesAt(from.address, from.size))
+                  : mpi::CopyBlocks(to, from);
+}
+
 bool IsAtomic(Effect effect) { return effect.kind >= Effect::Kind::kAccumulate; }
 
 void CombineHere(Effect effect, const Blocks& blocks, const std::byte* operand) {
@@ -115,12 +120,12 @@ void ApplyHere(BatchContents batch, Mutex& mutex) {
       if (effect.fetches != 0) PrefetchToWrite(batch.results + line);
     }
     if (effect.fetches != 0) {
-      mpi::CopyBlocks(PackedAt(batch.results, blocks), blocks);
+      Copy(PackedAt(batch.results, blocks), blocks);
       batch.results += record.bytes();
     }
     if (!effect.has_operand()) continue;
     if (effect.replaces()) {
-      mpi::CopyBlocks(blocks, PackedAt(batch.operands, blocks));
+      Copy(blocks, PackedAt(batch.operands, blocks));
     } else {
       CombineHere(effect, blocks, batch.operands);
     }

@@ -23,12 +23,17 @@ struct Order {
 static_assert(Batch::kMostRecords * sizeof(Batch::Record) + Batch::kMostData <= Node::kStagingSize);
 
 bool ApplyOrder(Node& node, int requester, std::byte* payload) {
+  // The requester's polling is about to take the mailbox's first line back.
+  alignas(Batch::Record) std::array<std::byte, kCacheLine - sizeof(uint64_t)> head;
+  std::memcpy(head.data(), payload, head.size());
   Order order{};
-  std::memcpy(&order, payload, sizeof order);
+  std::memcpy(&order, head.data(), sizeof order);
+  const size_t input_size = order.records * sizeof(Batch::Record) + order.operand_size;
   std::byte* const start = order.is_staged != 0 ? node.staging(requester) : payload + sizeof order;
-  const std::span records(reinterpret_cast<const Batch::Record*>(start), order.records);
-  std::byte* const operands = start + records.size_bytes();
-  ApplyHere({records, operands, operands + order.operand_size},
+  const bool is_in_head = order.is_staged == 0 && sizeof order + input_size <= head.size();
+  const std::byte* const input = is_in_head ? &head[sizeof order] : start;
+  const std::span records(reinterpret_cast<const Batch::Record*>(input), order.records);
+  ApplyHere({records, input + records.size_bytes(), start + input_size},
             node.slot(node.rank()).accumulating);
   return true;
 }
@@ -102,7 +107,11 @@ bool Batch::TryAssisted(Node& node, int process) {
   const Order order{static_cast<uint16_t>(record_count_), is_staged,
                     static_cast<uint32_t>(operand_size_)};
   std::byte* const start = is_staged ? node.staging(node.rank()) : request.payload() + sizeof order;
-  CopyBytes(start, records);
+  if (record_count_ == 1) {
+    std::memcpy(start, records.data(), sizeof(Record));
+  } else {
+    CopyBytes(start, records);
+  }
   CopyFewBytes(start + records.size(), {operands_.data(), operand_size_});
   std::memcpy(request.payload(), &order, sizeof order);
   request.Submit(AssistMailbox::Kind::kAccess);

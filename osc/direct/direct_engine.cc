@@ -62,6 +62,12 @@ Engine::Ticket DirectEngine::Issue(const Access& access) {
   return access.effect.fetches != 0 && peer.batch ? peer.batches_run + 1 : 0;
 }
 
+[[gnu::hot]] bool DirectEngine::TryGather(Effect effect, int rank, Address address, size_t size,
+                                          const std::byte* operand, std::byte* result) {
+  return (effect.kind >= Effect::Kind::kAccumulate || size < kLongCopy) &&
+         BatchFor(rank).TryAdd(effect, address, size, operand, result);
+}
+
 void DirectEngine::Gather(const Access& access, const Buffer& target) {
   Batch& batch = BatchFor(access.rank);
   for (Count done = 0; (done += batch.AddPart(access, target, done)) < access.size;)

@@ -6,6 +6,7 @@
 #include "base/futex.h"
 #include "btl/progress.h"
 #include "btl/sm/assist_request.h"
+#include "mpi/coll/kernel.h"
 #include "mpi/comm/group.h"
 #include "osc/direct/batch.h"
 #include "osc/direct/hardware_atomics.h"
@@ -47,10 +48,8 @@ class DirectEngine final : public Engine, btl::Task {
   [[gnu::always_inline]] bool TryIssue(Effect effect, int rank, Count offset, bool is_one_element,
                                        size_t size, const std::byte* operand, std::byte* result) {
     const Address address = setup_.bases[rank] + offset;
-    if (!IsMapped(rank)) {
-      return (effect.kind >= Effect::Kind::kAccumulate || size < kLongCopy) &&
-             BatchFor(rank).TryAdd(effect, address, size, operand, result);
-    }
+    if (!IsMapped(rank)) [[unlikely]]
+      return TryGather(effect, rank, address, size, operand, result);
     if (effect.kind == Effect::Kind::kPut) {
       CopyFewBytes(PointerTo(address), {operand, size});
     } else if (effect.kind == Effect::Kind::kGet) {
@@ -62,8 +61,14 @@ class DirectEngine final : public Engine, btl::Task {
     } else {
       const std::unique_lock lock = ExcludeAccumulates(rank);
       if (effect.fetches != 0) CopyFewBytes(result, BytesAt(address, size));
-      if (effect.has_operand())
-        effect.Apply(BytesAt(address, size), {operand, effect.OperandSize(size)});
+      const Bytes memory = BytesAt(address, size);
+      if (const mpi::Kernel* kernel = effect.op < mpi::OpCode::kReplace
+                                          ? mpi::Kernel::Find(effect.op, effect.primitive)
+                                          : nullptr) {
+        kernel->Apply(memory, {operand, size}, memory);
+      } else if (effect.has_operand()) {
+        effect.Apply(memory, {operand, effect.OperandSize(size)});
+      }
     }
     return true;
   }
@@ -72,7 +77,8 @@ class DirectEngine final : public Engine, btl::Task {
     return ticket <= peers_[target].batches_run;
   }
   void CompleteLocally(RankSpan targets) override {
-    if (!setup_.all_mapped) RunBatches(targets);
+    if (!setup_.all_mapped) [[unlikely]]
+      RunBatches(targets);
   }
   void CompleteRemotely(RankSpan targets) override {
     CompleteLocally(targets);
@@ -135,6 +141,8 @@ class DirectEngine final : public Engine, btl::Task {
 
   Batch& BatchFor(int rank) { return peers_[rank].batch ? *peers_[rank].batch : OpenBatch(rank); }
   Batch& OpenBatch(int rank);
+  bool TryGather(Effect effect, int rank, Address address, size_t size, const std::byte* operand,
+                 std::byte* result);
   void RunBatch(int rank);
   void RunBatches(RankSpan targets);
   void Advance() override;
