@@ -215,6 +215,11 @@ std::optional<Misfit> FindOverrun(const Found& found, ConstBytes span) {
 }
 
 std::optional<Misfit> FindWrongType(const Found& found, const mpi::ConstBuffer& buffer) {
+  // Fortran passes an expression in a temporary, to which an optimizer often lends a scalar's
+  // place.
+  if (found.variable.is_uncertain && found.variable.is_fortran && !found.variable.is_lead &&
+      TypeOf(found.variable.type).form != Form::kArray)
+    return std::nullopt;
   const VariableType& element = ElementOf(found.variable.type);
   if (element.form == Form::kAnything || element.size == 0) return std::nullopt;
   const Datatype* basic = buffer.type().map().element;

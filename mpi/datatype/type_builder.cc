@@ -44,6 +44,23 @@ void TypeBuilder::AddToSignature(Count count, Datatype& type) {
   }
 }
 
+// MPICH takes a lone copy of a type for that type, and pads only a struct of different ones.
+bool TypeBuilder::HasDifferentParts() const {
+  const auto unwrapped = [](const TypeMap::Part& part) {
+    const Datatype* type = part.type.get();
+    for (int kind = type->contents.combiner;
+         (kind == MPI_COMBINER_DUP || kind == MPI_COMBINER_CONTIGUOUS ||
+          kind == MPI_COMBINER_VECTOR || kind == MPI_COMBINER_HVECTOR) &&
+         type->size() == type->contents.types.front()->size();
+         kind = type->contents.combiner) {
+      type = type->contents.types.front().get();
+    }
+    return type;
+  };
+  return std::ranges::adjacent_find(map_.signature, std::not_equal_to(), unwrapped) !=
+         map_.signature.end();
+}
+
 TypeMap TypeBuilder::Finish() {
   const bool is_standard = rule_ == foreign::Extents::kStandard;
   const bool is_empty = is_standard ? layout_->size() == 0 : !of_parts_;
@@ -51,7 +68,7 @@ TypeMap TypeBuilder::Finish() {
   if (!map_.has_explicit_low) map_.bounds.low = is_empty ? map_.bounds.high : natural.low;
   if (!map_.has_explicit_high) {
     map_.bounds.high = is_empty ? map_.bounds.low : natural.high;
-    const bool is_padded = rule_ != foreign::Extents::kMpich || map_.signature.size() > 1;
+    const bool is_padded = rule_ != foreign::Extents::kMpich || HasDifferentParts();
     const Count excess = is_padded ? map_.bounds.length() % map_.alignment : 0;
     if (excess != 0) map_.bounds.high = CheckedSum(map_.bounds.high, map_.alignment - excess);
   }

@@ -23,6 +23,7 @@ class TypeBuilder {
 
  private:
   void AddToSignature(Count count, Datatype& type);
+  bool HasDifferentParts() const;
 
   std::shared_ptr<Layout> layout_ = std::make_shared<Layout>();
   TypeMap map_;

@@ -3,7 +3,7 @@
 from html import escape
 
 CAPTION = "Limpid's time over the best other MPI's"
-LABELS = 290
+LABELS = 420
 UNIT = 360
 LINE = 18
 

@@ -149,7 +149,7 @@ class OpenMpi(ForeignAbi, JobCase):
     def test_facts_agree_with_the_header(self):
         wrong, absent = self.disagreements("mpicc.openmpi", "-DOMPI_OMIT_MPI1_COMPAT_DECLS=0")
         self.assertEqual(wrong, set())
-        self.assertLess(len(absent), 20)
+        self.assertLess(len(absent), 25)  # Those of version 5.
 
     def test_objects_have_the_sizes_that_programs_copy(self):
         def sizes(library):

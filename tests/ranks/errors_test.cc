@@ -96,6 +96,7 @@ TEST(Callbacks, AnExceptionReachesTheCaller) {
 }
 
 TEST_F(BadArguments, ABroadcastThatIsTooLongFailsOnlyItsReceiver) {
+  if (!IsOnOneHost()) GTEST_SKIP();  // Rank 1 may then relay.
   for (const int count : {2, 10'000}) {
     Ints data = Numbers(count, Rank());
     const bool is_short = Rank() == 1;  // A leaf of the tree.

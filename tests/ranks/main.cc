@@ -34,6 +34,9 @@ int main(int argc, char** argv) {
   }
   int level = std::getenv("THREADS") == nullptr ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE;
   MPI_Init_thread(&argc, &argv, level, &level);
+  int* largest_tag = nullptr;  // Some tests use large ones.
+  int has_it = 0;
+  MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, static_cast<void*>(&largest_tag), &has_it);
   testing::InitGoogleTest(&argc, argv);
   testing::UnitTest& tests = *testing::UnitTest::GetInstance();
   delete tests.listeners().Release(tests.listeners().default_result_printer());

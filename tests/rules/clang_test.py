@@ -16,11 +16,12 @@ FLAGS = (
 class Clang(MarkedCase):
     def test_variables(self):
         for name, compiler in [("variables.c", "clang"), ("variables.cc", "clang++")]:
+            standard = ["-std=c++17"] if name.endswith(".cc") else []
             with self.subTest(name):
-                program = build(name, *FLAGS, compiler=compiler)
+                program = build(name, *standard, *FLAGS, compiler=compiler)
                 self.assert_marks(name, program, "--check", "-n", 1)
                 for level in ("-O2", "-Os"):
-                    program = build(name, level, *FLAGS, compiler=compiler)
+                    program = build(name, level, *standard, *FLAGS, compiler=compiler)
                     self.assert_clean(checked("--check", "-n", 1, program))
 
     def test_debug_information_that_valgrind_cannot_read_has_its_cure(self):

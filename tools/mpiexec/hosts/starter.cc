@@ -104,10 +104,17 @@ std::vector<std::string> AgentStarter::CommandFor(Starter starter, const std::st
   const std::string program =
       (options_.prefix.empty() ? InstallPrefix() : options_.prefix) + "/bin/mpiexec";
   if (starter == Starter::kSlurm) {
-    std::vector<std::string> command{"srun",         "--nodelist=" + host,  "--nodes=1",
-                                     "--ntasks=1",   "--ntasks-per-node=1", "--overlap",
-                                     "--whole",      "--cpu-bind=none",     "--mpi=none",
-                                     "--export=ALL", "--chdir=/",           "--quiet"};
+    std::vector<std::string> command{"srun",
+                                     "--nodelist=" + host,
+                                     "--nodes=1",
+                                     "--ntasks=1",
+                                     "--ntasks-per-node=1",
+                                     "--overlap",
+                                     "--whole",
+                                     "--mpi=none",
+                                     "--export=ALL",
+                                     "--chdir=/",
+                                     "--quiet"};
     if (allocation_.numbers.contains(host))
       command.push_back(Cat("--het-group=", allocation_.numbers.at(host)));
     command.insert(command.end(), {program, "--agent"});
