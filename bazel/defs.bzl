@@ -5,7 +5,10 @@ COPTS = ["-std=c++20", "-Wall", "-Wextra", "-Wshadow", "-Werror"]
 TOOL_COPTS = COPTS + ["-O2"]
 
 # Without contraction, both builds round floating-point reductions alike on every processor.
-_LIBRARY = COPTS + ["-fvisibility=hidden", "-fvisibility-inlines-hidden", "-ffp-contract=off", "-ffunction-sections"]
+_LIBRARY = COPTS + ["-fvisibility=hidden", "-fvisibility-inlines-hidden", "-ffp-contract=off", "-ffunction-sections"] + select({
+    "//bazel:clang": ["-Wno-unused-private-field"],  # Those of the other build.
+    "//conditions:default": [],
+})
 
 # Valgrind reads all debug information at start-up, so the debug build has only line tables. Past
 # -O1 the compiler branches on padding in ways that Memcheck reports.
