@@ -50,6 +50,20 @@ TEST(WaitGraph, WaitsMustBeSimultaneous) {
   EXPECT_TRUE(Deadlocked({Needing({{1}}, 1, 2), Needing({{0}}, 3, 4)}).empty());
 }
 
+TEST(WaitGraph, ADeadlockMayGrowUntilThoseWhoWaitForItHaveSpokenAgain) {
+  WaitGraph graph;
+  graph.Update(0, Needing({{1}}, 5, 9));
+  graph.Update(1, Needing({{0}}, 5, 9));
+  graph.Update(2, Needing({{0}}, 1, 4));
+  auto deadlock = graph.FindDeadlock().value_or(WaitGraph::Deadlock());
+  EXPECT_EQ(deadlock.ranks, (std::set{0, 1}));
+  EXPECT_TRUE(deadlock.may_grow);
+  graph.Update(2, Needing({{0}}, 1, 8));
+  deadlock = graph.FindDeadlock().value_or(WaitGraph::Deadlock());
+  EXPECT_EQ(deadlock.ranks, (std::set{0, 1, 2}));
+  EXPECT_FALSE(deadlock.may_grow);
+}
+
 TEST(WaitGraph, OnlyConflictingLocksBlock) {
   std::vector states{Needing({}), Needing({{0}})};
   states[0].wanted_locks = {{"a", false}};

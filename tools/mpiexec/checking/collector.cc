@@ -161,8 +161,13 @@ std::string Collector::Update() {
 bool Collector::FindDeadlock() {
   if (!std::exchange(waits_changed_, false)) return false;
   const std::optional<WaitGraph::Deadlock> deadlock = waits_.FindDeadlock();
-  if (deadlock) Add(DescribeHang(waits_, *deadlock, resolver_));
-  return deadlock.has_value();
+  if (!deadlock) return false;
+  // Who is named must not depend on whose word came first.
+  deadlock_proved_ = deadlock_proved_.value_or(Now());
+  if (deadlock->may_grow && Now() - *deadlock_proved_ < kFreshWait) return false;
+  deadlock_proved_.reset();
+  Add(DescribeHang(waits_, *deadlock, resolver_));
+  return true;
 }
 
 bool Collector::FindPollingHang(int64_t duration, bool is_ending) {

@@ -93,6 +93,7 @@ class Collector {
   std::deque<Rank> ranks_;
   WaitGraph waits_;
   bool waits_changed_ = false;
+  std::optional<int64_t> deadlock_proved_;
   bool has_long_polls_ = false;
   DependenceGraph dependences_;
   VariableServer variables_;

@@ -109,8 +109,11 @@ std::optional<WaitGraph::Deadlock> WaitGraph::FindDeadlock() const {
       if (states_.at(rank).began <= instant && instant <= states_.at(rank).observed)
         waiting.insert(rank);
     }
-    if (const std::set<int> stuck = StuckAmong(std::move(waiting)); !stuck.empty())
-      return Describe(stuck);
+    const std::set<int> stuck = StuckAmong(std::move(waiting));
+    if (stuck.empty()) continue;
+    Deadlock deadlock = Describe(stuck);
+    deadlock.may_grow = stuck != suspects;
+    return deadlock;
   }
   return std::nullopt;
 }

@@ -19,7 +19,8 @@ class WaitGraph {
   struct Deadlock {
     std::set<int> ranks;
     std::vector<std::pair<int, int>> edges;
-    std::set<int> causes;  // The ranks, less those that no stuck rank waits for in turn.
+    std::set<int> causes;   // The ranks, less those that no stuck rank waits for in turn.
+    bool may_grow = false;  // Others would belong to it, but have not been heard from since.
   };
 
   void Update(int rank, WaitState state) { states_[rank] = std::move(state); }
