@@ -64,7 +64,9 @@ template <OpCode kOp, class T>
 [[gnu::always_inline]] inline void Loop(const std::byte* left, const std::byte* right,
                                         std::byte* out, size_t size) {
   const size_t count = size / sizeof(T);
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
   for (size_t i = 0; i < count; ++i) {
     T a;
     T b;
