@@ -1,7 +1,10 @@
 """Rules that compile the library twice in one build: optimized, and debug."""
 
 # Not in .bazelrc, which a workspace that depends on this one does not read.
-COPTS = ["-std=c++20", "-Wall", "-Wextra", "-Wshadow", "-Werror"]
+COPTS = ["-std=c++20", "-Wall", "-Wextra", "-Wshadow", "-Werror"] + select({
+    "//bazel:clang": ["-Wno-deprecated-declarations"],  # Those that libstdc++ 12 itself uses.
+    "//conditions:default": [],
+})
 TOOL_COPTS = COPTS + ["-O2"]
 
 # Without contraction, both builds round floating-point reductions alike on every processor.
