@@ -2,7 +2,10 @@
 
 # Not in .bazelrc, which a workspace that depends on this one does not read.
 COPTS = ["-std=c++20", "-Wall", "-Wextra", "-Wshadow", "-Werror"] + select({
-    "//bazel:clang": ["-Wno-deprecated-declarations"],  # Those that libstdc++ 12 itself uses.
+    "//bazel:clang": [
+        "-Wno-deprecated-declarations",  # Those that libstdc++ 12 itself uses.
+        "-fdebug-default-version=4",  # Valgrind 3.19 gives up on clang's DWARF 5.
+    ],
     "//conditions:default": [],
 })
 TOOL_COPTS = COPTS + ["-O2"]
