@@ -112,7 +112,13 @@ bool SearchesRaces(const osc::Exposure& exposure) {
          mpi::runtime().job.size() <= VectorClock::kMaxRanks;
 }
 
-bool HasUniformHistory(ConstBytes range) { return PerRuntime<History>::Get().IsUniform(range); }
+void RecordStore(osc::Exposure& exposure, const Change& change, const Use& store) {
+  const VectorClock& clock = OwnClock();
+  PerRuntime<History>::Get().AddStore(
+      change, store, clock, [&](const Use& earlier, const Use& later, Address first_byte) {
+        ReportRace(exposure, earlier, later, clock, first_byte);
+      });
+}
 
 void RecordUse(osc::Exposure& exposure, ConstBytes range, const Use& use,
                const VectorClock& clock) {

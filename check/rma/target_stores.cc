@@ -101,7 +101,7 @@ class StoreFinder : Pinned {
     }
   }
 
-  void OnAccess(std::span<const Bytes> ranges, bool overwrites) {
+  void OnAccess(std::span<const Bytes> ranges) {
     if (memchecker::Watching()) return;
     if (!std::exchange(was_accessed_, true)) NoteLimits();
     NoteUse();
@@ -111,7 +111,7 @@ class StoreFinder : Pinned {
       while (!rest.empty() && !copy_.empty()) {
         const Bytes part = rest.first(std::min(now.size(), rest.size()));
         memchecker::Peek(part, now.data());
-        Compare(part, now.data(), store, overwrites);
+        Compare(part, now.data(), store);
         rest = rest.subspan(part.size());
       }
     }
@@ -149,35 +149,27 @@ class StoreFinder : Pinned {
     }
   }
 
-  void Compare(Bytes part, const std::byte* now, std::optional<Use>& store,
-               bool is_overwritten = false) {
+  void Compare(Bytes part, const std::byte* now, std::optional<Use>& store) {
     std::byte* const before = CopyOf(part);
     if (std::memcmp(now, before, part.size()) == 0) return;
-    if (memchecker::Watching()) {  // That sees each store, and only assertions need this.
-      if (!first_store)
-        first_store = AddressOf(&part[std::mismatch(now, now + part.size(), before).first - now]);
-      CopyBytes(before, {now, part.size()});
-      return;
-    }
-    if (!store) {
-      // It may have been made before the first release that had no comparison, but no earlier.
-      const Moment moment = unseen_release_ ? *unseen_release_ : Tick();
-      store = Use{.rank = mpi::runtime().job.rank(),
-                  .is_store = true,
-                  .stack = CurrentStack(),
-                  .completed = std::make_shared<Completion>(moment)};
-      if (unseen_release_ && !std::exchange(has_vague_store_, true)) NoteLimits();
-    }
-    // Then one changed byte stands for all.
-    const bool first_is_enough = is_overwritten && HasUniformHistory(part);
-    for (size_t first = 0, end = 0; first < part.size(); first = end + 1) {
-      for (end = first; end < part.size() && now[end] != before[end];) ++end;
-      if (end == first) continue;
-      if (!first_store) first_store = AddressOf(&part[first]);
-      RecordUse(exposure_, part.subspan(first, end - first), *store, OwnClock());
-      if (first_is_enough) break;
+    const Address start = AddressOf(part.data());
+    if (!first_store)
+      first_store = start + (std::mismatch(now, now + part.size(), before).first - now);
+    if (!memchecker::Watching()) {  // That sees each store, and only assertions need this.
+      if (!store) store = NoteStore();
+      RecordStore(exposure_, {start, start + part.size(), before, now}, *store);
     }
     CopyBytes(before, {now, part.size()});
+  }
+
+  Use NoteStore() {
+    // It may have been made before the first release that had no comparison, but no earlier.
+    const Moment moment = unseen_release_ ? *unseen_release_ : Tick();
+    if (unseen_release_ && !std::exchange(has_vague_store_, true)) NoteLimits();
+    return {.rank = mpi::runtime().job.rank(),
+            .is_store = true,
+            .stack = CurrentStack(),
+            .completed = std::make_shared<Completion>(moment)};
   }
 
   void NoteLimits() const {
@@ -252,9 +244,8 @@ void OnFenceLeft(osc::Window& win) {
   access_entering.Subscribe([](const RemoteAccess& access) {
     // A relayed access may come before the window is ready.
     FinderOf(access.origin.exposure)
-        .OnAccess(
-            access.origin.exposure.applies_accesses ? access.ranges : std::span<const Bytes>(),
-            access.use.is_write() && !access.use.is_atomic());
+        .OnAccess(access.origin.exposure.applies_accesses ? access.ranges
+                                                          : std::span<const Bytes>());
   });
   write_applied.Subscribe([](const RemoteAccess& access) {
     TargetOf(access.origin.exposure).ForEachSharer([&](const TargetWindow& window) {

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <random>
+#include <set>
 
 namespace limpid::check::rma {
 namespace {
@@ -39,7 +40,28 @@ struct History : AccessHistory {
                        [&](const Use&, const Use&, Address at) { races.push_back(at - kBase); });
     return races;
   }
+
+  // Changes the bytes that are not zero.
+  Offsets Store(Address start, const std::vector<std::byte>& now, const Use& store,
+                const VectorClock& clock = {}) {
+    Offsets races;
+    const std::vector<std::byte> before(now.size());
+    AddStore({kBase + start, kBase + start + now.size(), before.data(), now.data()}, store, clock,
+             [&](const Use&, const Use&, Address at) { races.push_back(at - kBase); });
+    return races;
+  }
 };
+
+Use OwnStore(VectorClock::Time time) {
+  Use store = Access(kTarget, {}, time);
+  store.is_store = true;
+  return store;
+}
+
+Use InEpoch(Use use) {
+  use.active_epoch = 1;
+  return use;
+}
 
 TEST(AccessHistory, OnlySharedBytesWithAWriteRace) {
   History history;
@@ -97,6 +119,57 @@ TEST(AccessHistory, ItForgetsExactlyWhatItIsTold) {
   history.Forget(BytesAt(kBase + 4, 4));
   history.ShrinkTo(2);
   EXPECT_EQ(history.Add(0, 24, Access(2, kGet)), (Offsets{0, 8}));
+}
+
+TEST(AccessHistory, AFilledArrayTakesNoSegmentsAndKeepsItsUnchangedBytes) {
+  std::vector<std::byte> doubles(8000);
+  for (size_t byte = 7; byte < doubles.size(); byte += 8) doubles[byte] = std::byte{1};
+  History history;
+  history.Store(0, doubles, OwnStore(1));
+  EXPECT_EQ(history.Add(0, 8000, Access(1, kGet), After(kTarget, 1)), Offsets{});
+  EXPECT_EQ(history.segments(), 1U);
+  EXPECT_EQ(history.Add(4000, 7, Access(2, kGet)), Offsets{});
+  EXPECT_EQ(history.Add(4000, 4000, Access(2, kGet)), Offsets{4007});
+}
+
+// The model has, for each byte, the last write and the reads since. Races do not end a run.
+TEST(AccessHistory, StoresRaceExactlyInTheBytesThatTheyChanged) {
+  constexpr Address kFirst = 1000;  // Across the border of two blocks.
+  constexpr size_t kSize = 48;
+  for (unsigned seed = 0; seed < 100; ++seed) {
+    std::mt19937 random(seed);
+    History history;
+    std::array<std::vector<Use>, kSize> model;
+    std::array<VectorClock, 3> clocks;
+    for (VectorClock::Time time = 1; time < 200; ++time) {
+      const int rank = random() % 2 == 0 ? kTarget : 1 + static_cast<int>(random() % 2);
+      while (random() % 3 != 0) clocks[rank].Merge(clocks[random() % 3].times());
+      const Use use = rank == kTarget
+                          ? OwnStore(time)
+                          : InEpoch(Access(rank, random() % 4 == 0 ? kPut : kGet, time));
+      const size_t start = random() % (kSize - 12);
+      std::vector<std::byte> used(1 + random() % 12);
+      std::set<Address> racing;
+      for (size_t i = 0; i < used.size(); ++i) {
+        if (use.is_store && random() % 2 == 0) continue;
+        used[i] = std::byte{1};
+        std::vector<Use>& uses = model[start + i];
+        const auto races = [&](const Use& earlier) {
+          return (earlier.is_write() || use.is_write()) &&
+                 !earlier.completed->moment.IsKnownTo(clocks[rank]);
+        };
+        if (std::ranges::any_of(uses, races)) racing.insert(kFirst + start + i);
+        if (use.is_write()) uses.clear();
+        uses.push_back(use);
+      }
+      const Offsets found = use.is_store
+                                ? history.Store(kFirst + start, used, use, clocks[rank])
+                                : history.Add(kFirst + start, used.size(), use, clocks[rank]);
+      ASSERT_EQ(found.empty(), racing.empty()) << seed << " at " << time;
+      ASSERT_TRUE(std::ranges::includes(racing, std::set(found.begin(), found.end()))) << seed;
+      clocks[rank].Raise(rank, time);
+    }
+  }
 }
 
 // Up to the first race, against a list of all accesses.
