@@ -75,8 +75,8 @@ Progress::~Progress() {
 [[gnu::hot]] bool Progress::Wait(FunctionRef<bool()> done, int64_t deadline,
                                  FunctionRef<void()> still_waiting) {
   constexpr int kMostPersistence = 16;
-  constexpr int kSpinsUntilCalling = 128;
-  constexpr int kSpinsWithoutPause = 32;  // A pause takes longer than a poll.
+  constexpr int kSpinsUntilCalling = kChecked ? 768 : 128;  // Longer than a peer's short call.
+  constexpr int kSpinsWithoutPause = 32;                    // A pause takes longer than a poll.
   ++waiting_threads_;
   slot_.mailbox.is_idle.store(true, std::memory_order_relaxed);
   if (helper_) slot_.attended.store(true, std::memory_order_relaxed);
