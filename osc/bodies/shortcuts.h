@@ -68,6 +68,18 @@ namespace limpid::shortcut {
          TryAccumulate(origin, origin.address(), 0, op, rank, disp, win);
 }
 
+[[gnu::always_inline]] inline bool Get_accumulate(const mpi::BufferArgument& origin,
+                                                  const mpi::Buffer& result, int rank,
+                                                  MPI_Aint disp, mpi::Count count,
+                                                  const mpi::Datatype& type, const mpi::Op& op,
+                                                  osc::Window& win) {
+  const bool origin_fits =
+      op.code == mpi::OpCode::kNoOp ||
+      (origin.count == count && mpi::Find<mpi::Datatype>(origin.datatype) == &type);
+  return origin_fits && &type == &result.type() && count == result.count() &&
+         TryAccumulate(result, AddressOf(origin.address), result.address(), op, rank, disp, win);
+}
+
 [[gnu::always_inline]] inline bool Fetch_and_op(const mpi::BufferArgument& origin,
                                                 const mpi::Buffer& result, int rank, MPI_Aint disp,
                                                 const mpi::Op& op, osc::Window& win) {
