@@ -9,13 +9,26 @@ namespace limpid::check {
 template <class T>
 class PerRuntime {
  public:
-  static void Create(mpi::Runtime& runtime) { instance_ = &runtime.annex->Get<T>(runtime); }
+  static void Create(mpi::Runtime& runtime) {
+    instance_ = &runtime.annex->Get<Kept>(runtime).value;
+  }
   static T& Get() {
     if (instance_ == nullptr) Create(mpi::runtime());
     return *instance_;
   }
 
  private:
+  // A fuzz target makes one Runtime after another.
+  struct Forgetter : Pinned {
+    ~Forgetter() { instance_ = nullptr; }
+  };
+  struct Kept {
+    explicit Kept(mpi::Runtime& runtime) : value(runtime) {}
+
+    Forgetter forgetter;
+    T value;
+  };
+
   static inline T* instance_ = nullptr;
 };
 
