@@ -16,8 +16,9 @@ export TSAN_OPTIONS=halt_on_error=1 UBSAN_OPTIONS=print_stacktrace=1
 
 for sanitizer; do
   base=${XDG_CACHE_HOME:-$HOME/.cache}/limpid/$sanitizer
-  level=$([[ $sanitizer == thread ]] && echo -O0 || echo -O1)
   for build in ${BUILDS:-optimized debug}; do
+    # The optimized library links only once its calls of the checks have been optimized away.
+    level=$([[ $sanitizer == thread && $build == debug ]] && echo -O0 || echo -O1)
     targets=(//tests/ranks:suite)
     mode=(--check)
     folder=lib/limpid/debug
