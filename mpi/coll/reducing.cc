@@ -67,8 +67,8 @@ void HalveAndDouble(Steps& steps, const Hypercube& cube, int bit, ConstBytes par
   };
   const bool lower = cube.IsLower(bit);
   const Bytes kept = half(result, lower);
-  SwapAndReduce(steps, cube, bit, half(partial, !lower), half(partial, lower),
-                scratch.first(kept.size()), kept);
+  const Bytes theirs = partial.data() == result.data() ? scratch.first(kept.size()) : kept;
+  SwapAndReduce(steps, cube, bit, half(partial, !lower), half(partial, lower), theirs, kept);
   HalveAndDouble(steps, cube, 2 * bit, kept, scratch, kept, for_all);
   if (!for_all && cube.corner >= 2 * bit) return;
   if (for_all || !lower) steps.Send(cube.Neighbour(bit), kept);
@@ -180,9 +180,10 @@ void Reduce(Steps& steps, ConstBytes mine, Bytes result, int root) {
   const bool is_root = steps.rank() == root;
   ConstBytes partial = mine;
   if (tree.self().end != tree.self().begin + 1) {
-    const Bytes theirs = steps.Scratch(mine.size());
+    const Bytes scratch = steps.Scratch(mine.size());
     const Bytes sum = is_root ? result : steps.Scratch(mine.size());
     tree.ForEachChildSmallestFirst([&](const BinomialTree::Subtree& child) {
+      const Bytes theirs = partial.data() == sum.data() ? scratch : sum;  // Less for the cache.
       steps.Receive(child.rank, theirs);
       steps.Await();
       steps.Reduce(partial, theirs, sum);

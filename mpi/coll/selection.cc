@@ -38,8 +38,7 @@ constexpr auto kTable = std::to_array<Row>({
     {kBroadcast, kPipeline, 512 * kKiB, kAnySize, 4},
     {kBroadcast, kBinomialTree},
     {kReduce, kTwoLevels, 0, kAnySize, 1, kHosts | kCommutative | kSameResult},
-
-    {kReduce, kHalving, 128 * kKiB, kAnySize, 2, kCommutative | kDivisible},
+    {kReduce, kHalving, 128 * kKiB, kAnySize, 3, kCommutative | kDivisible},
     {kReduce, kBinomialTree},
     {kAllreduce, kTwoLevels, 0, kAnySize, 1, kHosts | kCommutative | kSameResult},
     {kAllreduce, kHalving, 32 * kKiB, kAnySize, 1, kDivisible},
