@@ -29,7 +29,8 @@ class Cost(unittest.TestCase):
     def growth(self, pattern, *flags):
         """Of the instructions, from 10,000 messages to 100,000."""
         tool = ["valgrind", "--tool=callgrind", "--callgrind-out-file=/dev/null"]
-        jobs = (mpiexec(*flags, *tool, LOAD, pattern, n, timeout=600) for n in (10_000, 100_000))
+        launch = ["-n", 1, *flags, *tool]  # With a peer, waiting would count too.
+        jobs = (mpiexec(*launch, LOAD, pattern, n, timeout=600) for n in (10_000, 100_000))
         few, many = (int(job.stderr.split("Collected : ")[1].split()[0]) for job in jobs)
         return many / few
 

@@ -75,6 +75,10 @@ int main(int argc, char** argv) {
   MPI_Comm_size(MPI_COMM_WORLD, &peer);
   peer = (rank + 1) % peer;
   const int rounds = (int)strtol(argv[2], NULL, 10);
+  int* largest_tag = NULL;
+  int is_set = 0;
+  MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, (void*)&largest_tag, &is_set);
+  if (!is_set || rounds > *largest_tag) return MPI_Abort(MPI_COMM_WORLD, 2);
   if (strcmp(argv[1], "messages") == 0) Messages(rounds);
   if (strcmp(argv[1], "fences") == 0) Epochs(rounds, 1);
   if (strcmp(argv[1], "locks") == 0) Epochs(rounds, 0);
