@@ -18,6 +18,7 @@ struct Effect {
 
   bool operator==(const Effect&) const = default;
 
+  bool is_atomic() const { return kind >= Kind::kAccumulate; }
   bool replaces() const { return kind != Kind::kCompareAndSwap && op == mpi::OpCode::kReplace; }
   bool has_operand() const { return kind != Kind::kGet && op != mpi::OpCode::kNoOp; }
 

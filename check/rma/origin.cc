@@ -61,8 +61,7 @@ void TellCompletion(Window& win, int target, Told& told, bool of_fetches_only) {
 }
 
 bool IsPassiveAtomic(const osc::Access& access) {
-  return access.annotation->mode != osc::Annotation::Mode::kActive &&
-         access.effect.kind >= osc::Effect::Kind::kAccumulate;
+  return access.annotation->mode != osc::Annotation::Mode::kActive && access.effect.is_atomic();
 }
 
 void RelayAccess(Window& win, const osc::Access& access, Told& told) {

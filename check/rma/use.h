@@ -21,7 +21,7 @@ struct Use {
   bool operator==(const Use&) const = default;
 
   bool is_write() const { return is_store || effect.has_operand(); }
-  bool is_atomic() const { return !is_store && effect.kind >= Effect::Kind::kAccumulate; }
+  bool is_atomic() const { return !is_store && effect.is_atomic(); }
 
   bool is_passive() const { return !is_store && active_epoch == 0; }
 

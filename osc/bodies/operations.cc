@@ -110,7 +110,7 @@ Issued Issue(Window& win, Access access, [[maybe_unused]] bool has_request,
       access.operand = loans->operand.Begin(access.operand, Duration::kPending, must_be_defined);
     }
     access.result = loans->result.Begin(access.result, Duration::kPending);
-    const bool is_atomic = access.effect.kind >= Effect::Kind::kAccumulate;
+    const bool is_atomic = access.effect.is_atomic();
     *access.annotation = {
         0,
         win.epochs.fences(),

@@ -22,8 +22,6 @@ Blocks PackedAt(const std::byte* start, const Blocks& like) {
                   : mpi::CopyBlocks(to, from);
 }
 
-bool IsAtomic(Effect effect) { return effect.kind >= Effect::Kind::kAccumulate; }
-
 void CombineHere(Effect effect, const Blocks& blocks, const std::byte* operand) {
   constexpr Count kWorthACall = 256;
   const auto combine = [&](Bytes memory) {
@@ -84,7 +82,7 @@ bool CopyAcross(CrossMemoryCopy::Direction direction, pid_t target, Records reco
 // Accumulates go together only if none depends on another's result.
 bool GoTogether(const Batch::Record& last, const Batch::Record& next) {
   return last.effect == next.effect && last.effect.kind != Effect::Kind::kCompareAndSwap &&
-         (!IsAtomic(last.effect) || next.address >= last.blocks().At(last.count - 1) + last.size);
+         (!last.effect.is_atomic() || next.address >= last.blocks().At(last.count - 1) + last.size);
 }
 
 bool ApplyTogether(const BatchContents& run, size_t size, pid_t target, Mutex& mutex) {
@@ -92,7 +90,7 @@ bool ApplyTogether(const BatchContents& run, size_t size, pid_t target, Mutex& m
   static std::array<std::byte, Batch::kMostData> copy;  // The library lock guards it.
   const Effect effect = run.records.front().effect;
   std::unique_lock<Mutex> lock;
-  if (IsAtomic(effect)) lock = std::unique_lock(mutex);
+  if (effect.is_atomic()) lock = std::unique_lock(mutex);
   if (effect.fetches != 0 && !CopyAcross(kRead, target, run.records, run.results)) return false;
   if (!effect.has_operand()) return true;
   if (effect.replaces()) return CopyAcross(kWrite, target, run.records, run.operands);
@@ -112,7 +110,7 @@ void ApplyHere(BatchContents batch, Mutex& mutex) {
   for (const Batch::Record& record : batch.records) {
     const Effect effect = record.effect;
     const Blocks blocks = record.blocks();
-    if (IsAtomic(effect) && !lock) lock.lock();
+    if (effect.is_atomic() && !lock) lock.lock();
     // The origin's core has these lines, and small moves would fetch them one by one.
     for (size_t line = 0; blocks.count > 1 && line < std::min(record.bytes(), kMaxChunk);
          line += kCacheLine) {

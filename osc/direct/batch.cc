@@ -62,8 +62,7 @@ Count Batch::AddBlocks(Effect effect, const mpi::Blocks& blocks) {
 
 Count Batch::AddPart(const Access& access, const Buffer& target, Count offset) {
   const Effect effect = access.effect;
-  const Count element =
-      effect.kind >= Effect::Kind::kAccumulate ? target.type().map().element->size() : 1;
+  const Count element = effect.is_atomic() ? target.type().map().element->size() : 1;
   const auto fitting = static_cast<Count>(room() / (effect.OperandSize(1) + effect.fetches));
   const Count most = std::min(access.size - offset, fitting / element * element);
   Count size = 0;

@@ -40,7 +40,7 @@ Engine::Ticket DirectEngine::Issue(const Access& access) {
                                                          setup_.controls[rank].regions);
     if (!regions.Cover(target, 0, access.size)) RaiseNotAttached(rank);
   }
-  const bool copies = access.effect.kind <= Effect::Kind::kGet;
+  const bool copies = !access.effect.is_atomic();
   const bool puts = access.effect.kind == Effect::Kind::kPut;
   const ConstBuffer& local = puts ? access.operand : access.result;
   if (copies && IsMapped(rank)) {
@@ -64,7 +64,7 @@ Engine::Ticket DirectEngine::Issue(const Access& access) {
 
 [[gnu::hot]] bool DirectEngine::TryGather(Effect effect, int rank, Address address, size_t size,
                                           const std::byte* operand, std::byte* result) {
-  return (effect.kind >= Effect::Kind::kAccumulate || size < kLongCopy) &&
+  return (effect.is_atomic() || size < kLongCopy) &&
          BatchFor(rank).TryAdd(effect, address, size, operand, result);
 }
 
