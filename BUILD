@@ -15,6 +15,7 @@ SONAME = "libmpi_abi.so.1"
         "//bazel:private_runtime",
         "//mpi/api:entries" + suffix,
         "//mpi/api:exports.lds",
+        "//mpi/runtime:recycling_heap" + suffix,
         "//osc:entries" + suffix,
     ] + (["//check:check_debug"] if suffix else []),
 ) for build, suffix in [

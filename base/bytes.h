@@ -75,18 +75,25 @@ inline constexpr size_t kCacheLine = 64;
 class ByteArray {
  public:
   ByteArray() = default;
-  explicit ByteArray(size_t size) : data_(size == 0 ? nullptr : new std::byte[size]), size_(size) {}
+  explicit ByteArray(size_t size)
+      : data_(size == 0 ? nullptr : std::allocator<std::byte>().allocate(size), Release{size}) {}
   explicit ByteArray(ConstBytes contents) : ByteArray(contents.size()) {
     CopyBytes(data(), contents);
   }
 
   std::byte* data() const { return data_.get(); }
-  size_t size() const { return size_; }
-  Bytes bytes() const { return {data(), size_}; }
+  size_t size() const { return data_.get_deleter().size; }
+  Bytes bytes() const { return {data(), size()}; }
 
  private:
-  std::unique_ptr<std::byte[]> data_;
-  size_t size_ = 0;
+  // Only a block whose size is told can be recycled.
+  struct Release {
+    void operator()(std::byte* block) const { std::allocator<std::byte>().deallocate(block, size); }
+
+    size_t size;
+  };
+
+  std::unique_ptr<std::byte, Release> data_{nullptr, Release{0}};
 };
 
 }  // namespace limpid

@@ -29,7 +29,7 @@ Mapping::~Mapping() {
   if (data_ != nullptr) munmap(data_, size_);
 }
 
-size_t PageSize() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
+size_t PageSize() { return static_cast<size_t>(getpagesize()); }
 
 bool WriteAll(int descriptor, std::string_view text) {
   while (!text.empty()) {

@@ -52,6 +52,10 @@ class Mutex {
     if (state_.exchange(kFree, std::memory_order_release) == kContended) WakeOne();
   }
 
+  // For the only thread that there is. An atomic step would wait for its stores to a ring.
+  void LockAlone() { state_.store(kHeld, std::memory_order_relaxed); }
+  void UnlockAlone() { state_.store(kFree, std::memory_order_relaxed); }
+
   bool is_wanted() const { return state_.load(std::memory_order_relaxed) == kContended; }
 
  private:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <ext/atomicity.h>
 #include <utility>
 
 #include "base/futex.h"
@@ -16,21 +17,28 @@ class LibraryLock {
     enabled_.store(true, std::memory_order_relaxed);
     if (!held_) Acquire();
   }
-  static void Disable() { enabled_.store(false, std::memory_order_relaxed); }
+  static void Disable() {
+    enabled_.store(false, std::memory_order_relaxed);
+    last_disabler_.store(&held_, std::memory_order_relaxed);
+  }
   static bool enabled() { return enabled_.load(std::memory_order_relaxed); }
 
   static bool is_held() { return held_; }
+  // Whether the caller holds it, or is the thread that has done away with it.
+  static bool is_callers() {
+    return held_ || (!enabled() && last_disabler_.load(std::memory_order_relaxed) == &held_);
+  }
 
   static void Acquire() {
     if (!enabled()) return;
-    mutex_.lock();
+    __gnu_cxx::__is_single_threaded() ? mutex_.LockAlone() : mutex_.lock();
     held_ = true;
   }
 
   static void Release() {
     if (!held_) return;
     held_ = false;
-    mutex_.unlock();
+    __gnu_cxx::__is_single_threaded() ? mutex_.UnlockAlone() : mutex_.unlock();
   }
 
   // At the start of each call, under the lock.
@@ -54,6 +62,7 @@ class LibraryLock {
  private:
   static inline Doorbell* waiters_bell_ = nullptr;
   static inline std::atomic<bool> enabled_{true};
+  static inline std::atomic<const void*> last_disabler_{nullptr};
   static inline Mutex mutex_;
   static inline const void* last_caller_ = nullptr;
   static inline int calls_until_alone_ = 0;

@@ -12,19 +12,30 @@ TOOL_COPTS = COPTS + ["-O2"]
 
 # Without contraction, both builds round floating-point reductions alike on every processor.
 _LIBRARY = COPTS + ["-fvisibility=hidden", "-fvisibility-inlines-hidden", "-ffp-contract=off", "-ffunction-sections"] + select({
-    "//bazel:clang": ["-Wno-unused-private-field"],  # Those of the other build.
+    "//bazel:clang": [
+        "-Wno-unused-private-field",  # Those of the other build.
+        "-fsized-deallocation",
+    ],
     "//conditions:default": [],
 })
 
 # Valgrind reads all debug information at start-up, so the debug build has only line tables. Past
 # -O1 the compiler branches on padding in ways that Memcheck reports.
-_DEBUG = ["-O1", "-g1", "-gno-column-info"]
+_DEBUG = ["-O1", "-g1", "-gno-column-info"] + select({
+    "//bazel:clang": [],
+    "//conditions:default": ["-finline-small-functions", "-fpartial-inlining", "-fipa-ra"],
+})
 
 # For debug code that runs once or seldom. Valgrind reads a record of each inlined call, and
 # translates each copy anew; but a call that is not inlined costs it dearly every time.
 SELDOM_RUN = select({
     "//bazel:clang": [],
-    "//conditions:default": ["--param=max-inline-insns-single=0", "--param=early-inlining-insns=2"],
+    "//conditions:default": [
+        "--param=max-inline-insns-single=0",
+        "--param=early-inlining-insns=2",
+        "-fno-inline-small-functions",
+        "-fno-partial-inlining",
+    ],
 })
 
 # For generated code, whose lines nobody reads.

@@ -40,7 +40,7 @@ size_t descriptions = 0;
 
 const bool kUnderMemcheck = DetectMemcheck();
 
-bool Guarding() { return Tracking() || UnderAddressSanitizer(); }
+const bool kUnderEitherGuard = kUnderMemcheck || UnderAddressSanitizer();
 
 bool IsDefined(ConstBytes bytes) {
   if (bytes.size() <= kSmall) {

@@ -12,6 +12,7 @@
 namespace limpid::memchecker {
 
 extern const bool kUnderMemcheck;
+extern const bool kUnderEitherGuard;
 
 // Whether Memcheck watches this process. A constant false in the optimized build.
 [[gnu::always_inline]] inline bool Tracking() {
@@ -20,7 +21,10 @@ extern const bool kUnderMemcheck;
 }
 
 // Whether Memcheck or AddressSanitizer does. The functions about addressability work with both.
-bool Guarding();
+[[gnu::always_inline]] inline bool Guarding() {
+  if constexpr (kChecked) return kUnderEitherGuard;
+  return false;
+}
 
 // Questions, which report nothing.
 bool IsDefined(ConstBytes bytes);

@@ -28,7 +28,8 @@ struct Effect {
     return kind == Kind::kCompareAndSwap ? 2 * size : size;
   }
 
-  // Changes the packed bytes of `target` from `offset` on. `size` is at most kMaxChunk.
+  // Changes the packed bytes of `target` from `offset` on. Unless it is contiguous, `size` is at
+  // most kMaxChunk.
   void Apply(const Buffer& target, Count offset, size_t size, ConstBytes operand) const;
   // The same for contiguous memory of any size. It has an operand.
   void Apply(Bytes memory, ConstBytes operand) const;

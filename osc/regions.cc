@@ -11,10 +11,8 @@ bool Regions::Attach(Region region) {
 }
 
 bool Regions::Detach(Address start) {
-  const auto found = regions_.lower_bound({start, 0});
-  if (found == regions_.end() || found->start != start) return false;
-  regions_.erase(found);
-  return true;
+  const Region* region = StartingAt(start);
+  return region != nullptr && regions_.erase(Region(*region)) != 0;
 }
 
 const Regions::Region* Regions::StartingAt(Address start) const {

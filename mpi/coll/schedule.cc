@@ -10,9 +10,6 @@
 
 namespace limpid::mpi {
 
-constinit std::array<Schedule::Workspace, 4> Schedule::spare_workspaces_;
-constinit size_t Schedule::spare_count_ = 0;
-
 Schedule::Schedule(const Team& team, Duration duration)
     : Steps({team.group.members(), team.group.rank(),
              runtime().job.host_labels().empty() ? nullptr : team.group.hosts()},
@@ -22,31 +19,28 @@ Schedule::Schedule(const Team& team, Duration duration)
       context_(team.context),
       tag_(team.tag),
       duration_(duration) {
-  constexpr size_t kTypicalSteps = 14;
-  if (spare_count_ != 0) SwapWorkspace(spare_workspaces_.at(--spare_count_));
-  steps_.reserve(kTypicalSteps);
+  constexpr size_t kTypicalSteps = 8;
+  if (!acts_at_once()) steps_.reserve(kTypicalSteps);
   if (runtime().synchronizes()) coll::Barrier(*this);
 }
 
+// Memory may have run out between two steps.
 Schedule::~Schedule() {
-  constexpr size_t kMostKeptSteps = 256;
-  constexpr size_t kMostKeptScratch = 4 << 20;
-  if (kChecked || spare_count_ == spare_workspaces_.size() || !is_done() ||
-      steps_.size() > kMostKeptSteps) {
-    return;
-  }
-  size_t kept = 0;
-  for (const ByteArray& array : scratch_) kept += array.size();
-  if (kept > kMostKeptScratch) scratch_.clear();
-  steps_.clear();
-  SwapWorkspace(spare_workspaces_.at(spare_count_++));
+  if (acts_at_once() && !(sends_.empty() && receives_.empty())) AwaitTransfers();
 }
 
-void Schedule::SwapWorkspace(Workspace& other) {
-  steps_.swap(other.steps);
-  scratch_.swap(other.scratch);
-  sends_.swap(other.sends);
-  receives_.swap(other.receives);
+[[gnu::hot]] void Schedule::Add(const Step& step) {
+  if (!acts_at_once()) {
+    steps_.push_back(step);
+  } else if (step.action == Action::kAwait) {
+    AwaitTransfers();
+  } else {
+    Perform(step);
+  }
+}
+
+void Schedule::AwaitTransfers() {
+  WaitUntil([this] { return Collect(); }, [this](WaitState& state) { DescribeWait(state); });
 }
 
 // A loan may put a stand-in in the buffer's place, which the steps could not know of.
@@ -65,8 +59,17 @@ ConstBytes Schedule::Input(const ConstBuffer& buffer) {
 
 ConstBytes Schedule::CopyOfInput(const ConstBuffer& buffer) {
   if (buffer.size() == 0) return {};
-  sources_.push_front({buffer, Ref(&buffer.type()), Scratch(buffer.size())});
-  return sources_.front().staged;
+  const Bytes staged = Scratch(buffer.size());
+  if (acts_at_once()) {
+    buffer.Pack(0, staged);
+  } else {
+    sources_.push_front({buffer, Ref(&buffer.type()), staged});
+  }
+  return staged;
+}
+
+Bytes Schedule::Output(const Buffer& buffer) {
+  return !kChecked && buffer.is_contiguous() ? buffer.Span() : Output({&buffer, 1});
 }
 
 Bytes Schedule::Output(std::span<const Buffer> buffers) {
@@ -84,35 +87,19 @@ Bytes Schedule::Output(std::span<const Buffer> buffers) {
   size_t offset = 0;
   for (const Buffer& buffer : buffers) {
     if (buffer.size() == 0 || !(is_staged || kChecked)) continue;
-    deliveries_.push_front({buffer, Ref(&buffer.type())});
+    deliveries_.push_front({buffer, Ref(&buffer.type()), {}, buffer});
     if (is_staged) deliveries_.front().staged = packed.subspan(offset, buffer.size());
     offset += buffer.size();
   }
   return packed;
 }
 
-void Schedule::Seal() {
-  Await();
-  size_t most_sends = 0;
-  size_t most_receives = 0;
-  size_t sends = 0;
-  size_t receives = 0;
-  for (const Step& step : steps_) {
-    if (step.action == Action::kSend) most_sends = std::max(most_sends, ++sends);
-    if (step.action == Action::kReceive) most_receives = std::max(most_receives, ++receives);
-    if (step.action == Action::kAwait) sends = receives = 0;
-  }
-  if (sends_.size() < most_sends) sends_ = std::vector<pml::Send>(most_sends);
-  if (receives_.size() < most_receives) receives_ = std::vector<pml::Receive>(most_receives);
-  is_sealed_ = true;
-}
-
 void Schedule::Start() {
-  if (!is_sealed_) Seal();
+  if (!std::exchange(is_sealed_, true)) Await();
   next_step_ = 0;
   is_delivered_ = false;
   mismatch_.reset();
-  if (unequal_copy_) mismatch_ = SizeError(rank(), unequal_copy_->first, unequal_copy_->second);
+
   events::run_starting(*this);
   LendBuffers();
   Advance();
@@ -121,10 +108,13 @@ void Schedule::Start() {
 bool Schedule::MayOverlap() const {
   bool overlaps = in_place_;
   if (kChecked && !deliveries_.empty()) {
-    std::vector<ConstBuffer> inputs;
-    std::vector<ConstBuffer> outputs;
-    for (const Source& source : sources_) inputs.push_back(source.buffer);
-    for (const Delivery& delivery : deliveries_) outputs.push_back(delivery.buffer);
+    std::vector<ConstBuffer> all;
+    all.reserve(4);
+    for (const Source& source : sources_) all.push_back(source.buffer);
+    const size_t count = all.size();
+    for (const Delivery& delivery : deliveries_) all.push_back(delivery.buffer);
+    const auto inputs = std::span(all).first(count);
+    const auto outputs = std::span(all).subspan(count);
     if (outputs.size() > 1) events::run_has_outputs(outputs);
     if (!overlaps && !inputs.empty()) events::buffers_given(inputs, outputs, overlaps);
   }
@@ -158,24 +148,26 @@ void Schedule::Deliver(ErrorScope* scope) {
     }
     events::run_delivered(*this, has_undefined);
   }
+  if (unequal_copy_) throw SizeError(rank(), unequal_copy_->first, unequal_copy_->second).On(scope);
   if (mismatch_) throw mismatch_->On(scope);
 }
 
 void Schedule::Run() {
-  Start();
-  while (!is_done()) {
-    WaitUntil([this] { return Collect(); }, [this](WaitState& state) { DescribeWait(state); });
-    Advance();
+  if (acts_at_once()) {
+    AwaitTransfers();
+    is_delivered_ = deliveries_.empty();
+  } else {
+    for (Start(); !is_done(); Advance()) AwaitTransfers();
   }
   Deliver();
 }
 
 void Schedule::DescribeWait(WaitState& state) const {
-  for (size_t i = 0; i < sending_; ++i) {
-    if (!sends_[i].done) state.needs.push_back({sends_[i].peer});
+  for (const pml::Send& send : sends_) {
+    if (!send.done) state.needs.push_back({send.peer});
   }
-  for (size_t i = 0; i < receiving_; ++i) {
-    if (!receives_[i].done) state.needs.push_back({receives_[i].pattern.source});
+  for (const pml::Receive& receive : receives_) {
+    if (!receive.done) state.needs.push_back({receive.pattern.source});
   }
   if (!state.purpose.empty()) return;
   state.purpose = duration_ == Duration::kThisCall
@@ -201,7 +193,7 @@ void Schedule::StartSend(const Step& step) {
   state.PollNowAndThen();
   if (!kChecked && state.sender.TrySendEagerly(step.process, envelope, ConstBuffer(step.in)))
     return;
-  pml::Send& send = sends_[sending_++];
+  pml::Send& send = sends_.emplace_front();
   send.peer = step.process;
   send.envelope = envelope;
   send.data = ConstBuffer(step.in);
@@ -211,7 +203,7 @@ void Schedule::StartSend(const Step& step) {
 }
 
 void Schedule::StartReceive(const Step& step) {
-  pml::Receive& receive = receives_[receiving_++];
+  pml::Receive& receive = receives_.emplace_front();
   receive.buffer = Buffer(step.out);
   receive.observer = duration_ == Duration::kPending ? static_cast<pml::Observer*>(this) : nullptr;
   if constexpr (kChecked) events::run_posting(*this, receive, *step.typed);
@@ -258,13 +250,13 @@ void Schedule::Perform(const Step& step) {
 
 // Returns whether all transfers are done.
 bool Schedule::Collect() {
-  while (sending_ != 0 && sends_[sending_ - 1].done) --sending_;
-  while (receiving_ != 0 && receives_[receiving_ - 1].done) {
-    const pml::Receive& receive = receives_[--receiving_];
+  while (!sends_.empty() && sends_.front().done) sends_.pop_front();
+  for (; !receives_.empty() && receives_.front().done; receives_.pop_front()) {
+    const pml::Receive& receive = receives_.front();
     if (!mismatch_ && receive.message_size != receive.buffer.size()) NoteMismatch(receive);
     events::run_received(*this, receive);
   }
-  return sending_ == 0 && receiving_ == 0;
+  return sends_.empty() && receives_.empty();
 }
 
 [[gnu::cold, gnu::noinline]] void Schedule::NoteMismatch(const pml::Receive& receive) {

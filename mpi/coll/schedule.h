@@ -1,9 +1,7 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <forward_list>
-#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -19,11 +17,12 @@
 
 namespace limpid::mpi {
 
-// Steps that are written down once, with the user's buffers, and then run any number of times.
+// Steps that are written down once, with the user's buffers, and then run any number of times. In
+// the optimized build, those of Duration::kThisCall are performed as they are written.
 class Schedule final : public Steps, btl::Task, pml::Observer {
  public:
   explicit Schedule(const Team& team, Duration duration = Duration::kThisCall);
-  ~Schedule();
+  ~Schedule() override;
 
   void set_reduction(const Reduction& reduction) {
     reduction_ = reduction;
@@ -37,7 +36,7 @@ class Schedule final : public Steps, btl::Task, pml::Observer {
   ConstBytes Input(const ConstBuffer& buffer);
   ConstBytes CopyOfInput(const ConstBuffer& buffer);
   Bytes Output(std::span<const Buffer> buffers);
-  Bytes Output(const Buffer& buffer) { return Output({&buffer, 1}); }
+  Bytes Output(const Buffer& buffer);
 
   // The output may overwrite the input, as the user has asked.
   void AllowInPlace(bool in_place) { in_place_ = in_place; }
@@ -87,20 +86,11 @@ class Schedule final : public Steps, btl::Task, pml::Observer {
     [[no_unique_address]] LentOutput loan = {};
   };
 
-  // Allocating these would take longer than a small collective, so the optimized build passes them
-  // on from one schedule to the next.
-  struct Workspace {
-    std::vector<Step> steps;
-    std::vector<ByteArray> scratch;
-    std::vector<pml::Send> sends;
-    std::vector<pml::Receive> receives;
-  };
-  static std::array<Workspace, 4> spare_workspaces_;
-  static size_t spare_count_;
-
-  void SwapWorkspace(Workspace& other);
+  bool acts_at_once() const { return !kChecked && duration_ == Duration::kThisCall; }
+  void Add(const Step& step) override;
+  void AwaitTransfers();
   bool CanWorkInPlace(const ConstBuffer& buffer) const;
-  void Seal();
+
   bool MayOverlap() const;
   void LendBuffers();
   void Advance() override;
@@ -126,11 +116,10 @@ class Schedule final : public Steps, btl::Task, pml::Observer {
   bool gives_order_ = true;
   bool takes_order_ = true;
 
-  std::vector<pml::Send> sends_;
-  std::vector<pml::Receive> receives_;
+  // Those under way, the latest first.
+  std::forward_list<pml::Send> sends_;
+  std::forward_list<pml::Receive> receives_;
   bool is_sealed_ = false;
-  size_t sending_ = 0;
-  size_t receiving_ = 0;
   size_t next_step_ = 0;
   bool is_advancing_ = false;
   bool is_delivered_ = true;

@@ -41,7 +41,9 @@ constexpr auto kTable = std::to_array<Row>({
     {kReduce, kHalving, 128 * kKiB, kAnySize, 3, kCommutative | kDivisible},
     {kReduce, kBinomialTree},
     {kAllreduce, kTwoLevels, 0, kAnySize, 1, kHosts | kCommutative | kSameResult},
-    {kAllreduce, kHalving, 32 * kKiB, kAnySize, 1, kDivisible},
+    // Among fewer ranks it moves no less, in twice the steps, and only halves the arithmetic.
+    {kAllreduce, kHalving, 32 * kKiB, kAnySize, 4, kDivisible},
+    {kAllreduce, kHalving, 256 * kKiB, kAnySize, 1, kDivisible},
     {kAllreduce, kDoubling},
     {kReduceScatter, kHalving, 0, kAnySize, 2, kCommutative | kDivisible},
     {kReduceScatter, kBinomialTree},
@@ -51,6 +53,13 @@ constexpr auto kTable = std::to_array<Row>({
     {kAlltoall, kBruck, 0, 256, 5},
     {kAlltoall, kDirect},
 });
+
+constexpr auto kFirstRows = [] {
+  std::array<uint8_t, static_cast<size_t>(kAlltoall) + 1> first{};
+  for (size_t row = kTable.size(); row-- > 0;)
+    first[static_cast<size_t>(kTable[row].operation)] = row;
+  return first;
+}();
 
 bool HostsKeepResult(Operation operation, const Steps& steps, int root) {
   const int block = steps.hosts()->block;
@@ -68,10 +77,12 @@ Algorithm Select(Operation operation, size_t bytes, const Steps& steps, int root
                   (steps.is_commutative ? kCommutative : kNothing) |
                   (steps.granularity != 0 ? kDivisible : kNothing);
   const auto fits = [&](const Row& row) {
-    return row.operation == operation && bytes >= row.least_bytes && bytes <= row.most_bytes &&
-           steps.size() >= row.least_ranks && (row.needs & ~has) == 0;
+    return bytes >= row.least_bytes && bytes <= row.most_bytes && steps.size() >= row.least_ranks &&
+           (row.needs & ~has) == 0;
   };
-  return std::ranges::find_if(kTable, fits)->algorithm;
+  const Row* row = &kTable[kFirstRows[static_cast<size_t>(operation)]];
+  while (!fits(*row)) ++row;
+  return row->algorithm;
 }
 
 }  // namespace limpid::mpi::coll

@@ -10,19 +10,11 @@ Steps::Among::Among(Steps& steps, std::span<const int> ranks) : steps_(steps), a
   steps.ranks_ = {processes_, static_cast<int>(own), nullptr};
 }
 
-Bytes Steps::Scratch(size_t size) {
-  if (size == 0) return {};
-  if (scratch_used_ == scratch_.size()) scratch_.emplace_back();
-  ByteArray& array = scratch_[scratch_used_++];
-  if (array.size() < size) array = ByteArray(size);
-  return array.bytes().first(size);
-}
-
 void Steps::Copy(ConstBytes from, Bytes to) {
   if (!unequal_copy_ && from.size() != to.size())
     unequal_copy_ = {std::ssize(from), std::ssize(to)};
   if (from.data() == to.data()) return;
-  steps_.push_back({Action::kCopy, 0, from.first(std::min(from.size(), to.size())), {}, to});
+  Add({Action::kCopy, 0, from.first(std::min(from.size(), to.size())), {}, to});
 }
 
 }  // namespace limpid::mpi

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <forward_list>
 #include <optional>
 #include <span>
 #include <vector>
@@ -46,13 +47,14 @@ class Steps : Pinned {
 
   // `peers` are the processes of the other side, on an intercommunicator.
   Steps(Ranks ranks, std::span<const int> peers) : ranks_(ranks), peers_(peers) {}
+  virtual ~Steps() = default;
 
   int rank() const { return ranks_.own; }
   int size() const { return static_cast<int>(ranks_.processes.size()); }
   const Hosts* hosts() const { return ranks_.hosts; }
   std::span<const Step> all() const { return steps_; }
 
-  Bytes Scratch(size_t size);
+  Bytes Scratch(size_t size) { return size == 0 ? Bytes() : scratch_.emplace_front(size).bytes(); }
 
   void Send(int rank, ConstBytes data) { AddSend(ranks_.processes[rank], data, nullptr); }
   void Receive(int rank, Bytes data) { AddReceive(ranks_.processes[rank], data, nullptr); }
@@ -64,10 +66,10 @@ class Steps : Pinned {
     AddReceive(peers_[rank], data, typed);
   }
 
-  void Await() { steps_.push_back({Action::kAwait, 0, {}, {}, {}}); }
+  void Await() { Add({Action::kAwait, 0, {}, {}, {}}); }
   void Copy(ConstBytes from, Bytes to);
   void Reduce(ConstBytes left, ConstBytes right, Bytes out) {
-    steps_.push_back({Action::kReduce, 0, left, right, out});
+    Add({Action::kReduce, 0, left, right, out});
   }
 
   // Of the reduction; see there.
@@ -76,19 +78,24 @@ class Steps : Pinned {
   bool is_exact = false;
 
  protected:
+  virtual void Add(const Step& step) { steps_.push_back(step); }
+
   std::vector<Step> steps_;
-  std::vector<ByteArray> scratch_;  // Past `scratch_used_` it has what an earlier operation left.
-  size_t scratch_used_ = 0;
+  std::forward_list<ByteArray> scratch_;
   std::optional<std::pair<Count, Count>> unequal_copy_;  // The sizes of the first.
 
  private:
-  void AddSend(int process, ConstBytes data, [[maybe_unused]] const ConstBuffer* typed) {
-    steps_.push_back({Action::kSend, process, data, {}, {}});
-    if constexpr (kChecked) *steps_.back().typed = typed != nullptr ? *typed : ConstBuffer();
+  void AddTransfer(Step step, [[maybe_unused]] const ConstBuffer* typed) {
+    if constexpr (kChecked) {
+      if (typed != nullptr) *step.typed = *typed;
+    }
+    Add(step);
   }
-  void AddReceive(int process, Bytes data, [[maybe_unused]] const ConstBuffer* typed) {
-    steps_.push_back({Action::kReceive, process, {}, {}, data});
-    if constexpr (kChecked) *steps_.back().typed = typed != nullptr ? *typed : ConstBuffer();
+  void AddSend(int process, ConstBytes data, const ConstBuffer* typed) {
+    AddTransfer({Action::kSend, process, data, {}, {}}, typed);
+  }
+  void AddReceive(int process, Bytes data, const ConstBuffer* typed) {
+    AddTransfer({Action::kReceive, process, {}, {}, data}, typed);
   }
 
   Ranks ranks_;

@@ -15,9 +15,7 @@ void ConstBuffer::ForEachRange(Count offset, Count length, FunctionRef<void(Byte
     visit(Bytes(first_byte() + offset, length));
     return;
   }
-  Walk(offset, length, [&](const Blocks& blocks) {
-    for (Count i = 0; i < blocks.count; ++i) visit(BytesAt(blocks.At(i), blocks.size));
-  });
+  Walk(offset, length, [&](const Blocks& blocks) { blocks.ForEach(visit); });
 }
 
 void Buffer::UnpackStrided(Count offset, ConstBytes in) const {

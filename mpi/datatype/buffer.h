@@ -48,7 +48,11 @@ class ConstBuffer {
 
   // The same, in runs of equal blocks.
   void Walk(Count offset, Count length, FunctionRef<void(const Blocks&)> visit) const {
-    type_->layout().Walk(address_, count_, type_->extent(), offset, length, visit);
+    if (length != 0 && is_contiguous()) {
+      visit(Blocks::Of(BytesAt(address_ + type_->true_bounds().low + offset, length)));
+    } else {
+      type_->layout().Walk(address_, count_, type_->extent(), offset, length, visit);
+    }
   }
 
  protected:

@@ -71,7 +71,7 @@ class Layout::Copier {
 
   void Copy(const Blocks& blocks) {
     InPieces(blocks, blocks.size <= kAhead / 4, [this](const Blocks& user) {
-      const Blocks twin{next_, user.count, user.size, user.size};
+      const Blocks twin = user.PackedAt(PointerTo(next_));
       direction_ == CopyPlan::Direction::kPack ? CopyBlocks(twin, user) : CopyBlocks(user, twin);
     });
   }

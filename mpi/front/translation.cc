@@ -14,6 +14,9 @@ Translation::Translation(Rule rule, Form form, std::span<const Pair> pairs)
     slots_[slot] = static_cast<uint8_t>(i + 1);
     lowest_core_ = std::min(lowest_core_, pairs[i].core);
     highest_core_ = std::max(highest_core_, pairs[i].core);
+    const Word other = rule == Rule::kChoice ? pairs[i].core : pairs[i].foreign;
+    lowest_ = std::min({lowest_, pairs[i].foreign, other});
+    highest_ = std::max({highest_, pairs[i].foreign, other});
     if (pairs[i].core == MPI_ERR_LASTCODE) foreign_last_code_ = pairs[i].foreign;
   }
 }
@@ -35,27 +38,32 @@ Word Translation::TranslateFlags(Word flags, Word Pair::* from, Word Pair::* to)
 
 Word Translation::ToCore(Word foreign) const {
   foreign = Sized(foreign);
-  for (uint8_t slot = Hash(foreign); slots_[slot] != 0; ++slot) {
-    const Pair& pair = pairs_[slots_[slot] - 1];
-    if (pair.foreign == foreign) return pair.core;
+  if (foreign >= lowest_ && foreign <= highest_) {
+    for (uint8_t slot = Hash(foreign); slots_[slot] != 0; ++slot) {
+      const Pair& pair = pairs_[slots_[slot] - 1];
+      if (pair.foreign == foreign) return pair.core;
+    }
+  } else if (rule_ == Rule::kChoice) {
+    return foreign;
   }
+  if (rule_ == Rule::kHandle)
+    return (foreign & form_.mark) == form_.mark ? (foreign & ~form_.mark) >> form_.shift : kInvalid;
+  return rule_ == Rule::kAddress ? foreign : OtherToCore(foreign);
+}
+
+// Apart, so that the common cases save no registers.
+[[gnu::noinline]] Word Translation::OtherToCore(Word foreign) const {
   switch (rule_) {
-    case Rule::kAddress:
-      return foreign;
     case Rule::kFlags:
       return TranslateFlags(foreign, &Pair::foreign, &Pair::core);
-    case Rule::kHandle:
-      return (foreign & form_.mark) == form_.mark ? (foreign & ~form_.mark) >> form_.shift
-                                                  : kInvalid;
     case Rule::kIndex:
       return foreign < 0 ? foreign : foreign - form_.mark;
     case Rule::kErrorCode:
       if (foreign > foreign_last_code_) return foreign - foreign_last_code_ + MPI_ERR_LASTCODE;
       return FindCore(foreign) == nullptr ? foreign : MPI_ERR_OTHER;
-    case Rule::kChoice:
-      break;
+    default:
+      return FindCore(foreign) == nullptr ? foreign : kInvalid;
   }
-  return FindCore(foreign) == nullptr ? foreign : kInvalid;
 }
 
 Word Translation::FromCore(Word core) const {

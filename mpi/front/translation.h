@@ -63,6 +63,7 @@ class Translation {
   }
   Word Sized(Word foreign) const { return form_.is_wide ? foreign : static_cast<int>(foreign); }
   const Pair* FindCore(Word core) const;
+  Word OtherToCore(Word foreign) const;
   Word TranslateFlags(Word flags, Word Pair::* from, Word Pair::* to) const;
 
   Rule rule_;
@@ -70,6 +71,9 @@ class Translation {
   std::span<const Pair> pairs_;
   Word lowest_core_ = INTPTR_MAX;
   Word highest_core_ = INTPTR_MIN;
+  // No constant lies outside these: of that ABI, or for Rule::kChoice of either.
+  Word lowest_ = INTPTR_MAX;
+  Word highest_ = INTPTR_MIN;
   Word foreign_last_code_ = 0;
   std::array<uint8_t, 256> slots_{};  // By Hash: 1 more than an index into `pairs_`.
 };

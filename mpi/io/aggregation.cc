@@ -63,7 +63,7 @@ void ForEachRun(std::span<const Blocks> runs, Bytes window, Count offset, const 
                 FunctionRef<void(const Blocks& in_window, const Blocks& packed)> visit) {
   for (Blocks run : runs) {
     run.address += AddressOf(window.data()) - offset;
-    visit(run, {AddressOf(packed), run.count, run.size, run.size});
+    visit(run, run.PackedAt(packed));
     packed += run.count * run.size;
   }
 }
@@ -71,7 +71,8 @@ void ForEachRun(std::span<const Blocks> runs, Bytes window, Count offset, const 
 }  // namespace
 
 std::optional<Aggregation> Aggregation::Plan(File& file, Count start, Count size, bool writes) {
-  if (file.comm().size() == 1) return std::nullopt;
+  // One piece for each rank needs no plan, though the checks want to see all ranks make the call.
+  if (file.comm().size() == 1 || (!kChecked && !file.has_view_with_gaps)) return std::nullopt;
   std::vector<Blocks> runs;
   bool objects = file.is_atomic || !file.hints.IsTrue("collective_buffering");
   Summary own{};

@@ -99,8 +99,8 @@ Count ReadRun(const Storage& storage, const Blocks& run, const Buffer& data) {
     const Count whole = got / run.stride;
     const Count rest = std::min(got % run.stride, run.size);
     std::byte* const out = data.is_contiguous() ? data.first_byte() + total : packed.data();
-    CopyBlocks({AddressOf(out), whole, run.size, run.size},
-               {AddressOf(copy.data()), whole, run.stride, run.size});
+    const Blocks read{AddressOf(copy.data()), whole, run.stride, run.size};
+    CopyBlocks(read.PackedAt(out), read);
     CopyBytes(out + whole * run.size, copy.bytes().subspan(whole * run.stride, rest));
     if (!data.is_contiguous()) data.Unpack(total, {out, out + whole * run.size + rest});
     total += whole * run.size + rest;

@@ -38,7 +38,8 @@ class File : public ErrorScope {
  public:
   io::Storage storage;
   io::View view;
-  Count pointer = 0;  // In etypes, as is the shared one.
+  bool has_view_with_gaps = false;  // On any rank.
+  Count pointer = 0;                // In etypes, as is the shared one.
   const io::SharedPointer shared_pointer{*comm_};
   bool is_atomic = false;
   KeyValues hints;

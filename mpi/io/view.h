@@ -29,6 +29,7 @@ class View {
   Datatype& filetype() const { return *filetype_; }
   const Representation& representation() const { return *representation_; }
   Count etype_size() const { return etype_size_; }  // In the file.
+  bool has_gaps() const { return !tiling_->IsContiguous(2); }
   bool is_empty() const { return tiling_->size() == 0; }
 
   // The pieces of `size` bytes of the stream from `start` on. Adjacent ones are joined.

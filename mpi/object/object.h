@@ -57,6 +57,8 @@ class Ref {
     if (object_ != nullptr) object_->Release();
   }
 
+  bool operator==(const Ref&) const = default;
+
   T* get() const { return object_; }
   T& operator*() const { return *object_; }
   T* operator->() const { return object_; }

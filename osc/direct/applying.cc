@@ -13,10 +13,6 @@ using mpi::Blocks;
 using Records = std::span<const Batch::Record>;
 using Scratch = std::array<std::byte, kMaxChunk>;
 
-Blocks PackedAt(const std::byte* start, const Blocks& like) {
-  return {AddressOf(start), like.count, like.size, like.size};
-}
-
 [[gnu::always_inline]] inline void Copy(const Blocks& to, const Blocks& from) {
   from.count == 1 ? CopyFewBytes(PointerTo(to.address), BytesAt(from.address, from.size))
                   : mpi::CopyBlocks(to, from);
@@ -37,9 +33,9 @@ void CombineHere(Effect effect, const Blocks& blocks, const std::byte* operand) 
     const Count each = std::ssize(scratch) / blocks.size;
     for (Count done = 0; done < blocks.count; done += each) {
       const Blocks some = blocks.Part(done, each);
-      mpi::CopyBlocks(PackedAt(scratch.data(), some), some);
+      mpi::CopyBlocks(some.PackedAt(scratch.data()), some);
       combine(Bytes(scratch).first(some.count * some.size));
-      mpi::CopyBlocks(some, PackedAt(scratch.data(), some));
+      mpi::CopyBlocks(some, some.PackedAt(scratch.data()));
     }
   }
 }
@@ -54,7 +50,7 @@ bool ReadWithGaps(pid_t target, const Blocks& blocks, std::byte* packed) {
     copy.Add(Bytes(span).first((some.count - 1) * some.stride + some.size), some.address);
     if (!copy.Finish()) return false;
     some.address = AddressOf(span.data());
-    mpi::CopyBlocks(PackedAt(packed + done * some.size, some), some);
+    mpi::CopyBlocks(some.PackedAt(packed + done * some.size), some);
   }
   return true;
 }
@@ -105,12 +101,12 @@ bool ApplyTogether(const BatchContents& run, size_t size, pid_t target, Mutex& m
 
 }  // namespace
 
-void ApplyHere(BatchContents batch, Mutex& mutex) {
-  std::unique_lock lock(mutex, std::defer_lock);
+void ApplyHere(BatchContents batch, Mutex* mutex) {
+  std::unique_lock<Mutex> lock;
   for (const Batch::Record& record : batch.records) {
     const Effect effect = record.effect;
     const Blocks blocks = record.blocks();
-    if (effect.is_atomic() && !lock) lock.lock();
+    if (effect.is_atomic() && !lock && mutex != nullptr) lock = std::unique_lock(*mutex);
     // The origin's core has these lines, and small moves would fetch them one by one.
     for (size_t line = 0; blocks.count > 1 && line < std::min(record.bytes(), kMaxChunk);
          line += kCacheLine) {
@@ -118,12 +114,12 @@ void ApplyHere(BatchContents batch, Mutex& mutex) {
       if (effect.fetches != 0) PrefetchToWrite(batch.results + line);
     }
     if (effect.fetches != 0) {
-      Copy(PackedAt(batch.results, blocks), blocks);
+      Copy(blocks.PackedAt(batch.results), blocks);
       batch.results += record.bytes();
     }
     if (!effect.has_operand()) continue;
     if (effect.replaces()) {
-      Copy(blocks, PackedAt(batch.operands, blocks));
+      Copy(blocks, blocks.PackedAt(batch.operands));
     } else {
       CombineHere(effect, blocks, batch.operands);
     }

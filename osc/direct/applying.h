@@ -15,8 +15,8 @@ struct BatchContents {
   std::byte* results;
 };
 
-// At the target.
-void ApplyHere(BatchContents batch, Mutex& mutex);
+// Where the memory is mapped. Without a mutex, the caller has excluded other accumulates.
+void ApplyHere(BatchContents batch, Mutex* mutex);
 
 // At the origin, in few system calls. Returns false if the target's memory was not all mapped.
 [[nodiscard]] bool ApplyAcross(BatchContents batch, pid_t target, Mutex& mutex);

@@ -34,7 +34,7 @@ bool ApplyOrder(Node& node, int requester, std::byte* payload) {
   const std::byte* const input = is_in_head ? &head[sizeof order] : start;
   const std::span records(reinterpret_cast<const Batch::Record*>(input), order.records);
   ApplyHere({records, input + records.size_bytes(), start + input_size},
-            node.slot(node.rank()).accumulating);
+            &node.slot(node.rank()).accumulating);
   return true;
 }
 
@@ -87,9 +87,20 @@ bool Batch::Run(Node& node, int process) {
                           node.slot(process).info.process, node.slot(process).accumulating);
     if (is_done) Deliver(results);
   }
+  Clear();
+  return is_done;
+}
+
+void Batch::RunHere() {
+  std::byte* const results = operands_.data() + operand_size_;
+  ApplyHere({{records_.data(), record_count_}, operands_.data(), results}, nullptr);
+  Deliver(results);
+  Clear();
+}
+
+void Batch::Clear() {
   record_count_ = operand_size_ = result_size_ = blocks_ = 0;
   fetches_.clear();
-  return is_done;
 }
 
 // A round trip to the target is several times quicker than a system call.

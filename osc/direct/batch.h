@@ -8,8 +8,8 @@
 
 namespace limpid::osc {
 
-// Accesses to the private memory of one rank of this host, gathered to be done together: by that
-// rank if it assists, and otherwise by cross-memory attach. They take effect in order.
+// Accesses to the memory of one rank of this host, gathered to be done together. If it is private,
+// that rank does them if it assists, and otherwise cross-memory attach. They take effect in order.
 class Batch : Pinned {
  public:
   static constexpr size_t kMostData = 32 << 10;  // Of operands and results together.
@@ -53,6 +53,8 @@ class Batch : Pinned {
   // Does the accesses, delivers their results, and is then empty. Returns false if the target's
   // memory was not all mapped.
   [[nodiscard]] bool Run(btl::sm::Node& node, int process);
+  // The same for memory that this rank has mapped. The caller excludes other accumulates.
+  void RunHere();
 
  private:
   struct Fetch {
@@ -85,6 +87,7 @@ class Batch : Pinned {
   Count AddBlocks(Effect effect, const mpi::Blocks& blocks);
   bool TryAssisted(btl::sm::Node& node, int process);
   void Deliver(const std::byte* results);
+  void Clear();
 
   size_t record_count_ = 0;
   size_t operand_size_ = 0;

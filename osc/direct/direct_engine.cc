@@ -79,6 +79,7 @@ Batch& DirectEngine::OpenBatch(int rank) {
   if (with_batches_.size() == kMostOpen) Advance();
   if (spare_batches.empty()) spare_batches.push_back(std::make_unique<Batch>());
   with_batches_.push_back(rank);
+  may_have_batches_ = true;
   peers_[rank].batch = std::move(spare_batches.back());
   spare_batches.pop_back();
   progress_.Resume(*this);
@@ -86,7 +87,12 @@ Batch& DirectEngine::OpenBatch(int rank) {
 }
 
 void DirectEngine::RunBatch(int rank) {
-  if (!peers_[rank].batch->Run(node_, setup_.group.Process(rank))) unreached_ = rank;
+  if (setup_.all_mapped) {
+    const std::unique_lock lock = ExcludeAccumulates(rank);
+    peers_[rank].batch->RunHere();
+  } else if (!peers_[rank].batch->Run(node_, setup_.group.Process(rank))) {
+    unreached_ = rank;
+  }
   ++peers_[rank].batches_run;
 }
 
@@ -97,6 +103,7 @@ void DirectEngine::RunBatches(RankSpan targets) {
     spare_batches.push_back(std::move(peers_[rank].batch));
     return true;
   });
+  may_have_batches_ = !setup_.all_mapped || !with_batches_.empty();
   progress_.Assist();  // Even a rank that only accesses its own memory serves the others.
 }
 
@@ -109,7 +116,12 @@ void DirectEngine::RaiseUnreached(int rank) {
 
 void DirectEngine::Modify(const Access& access, const Buffer& target) {
   const Effect& effect = access.effect;
-  const Count chunk = access.size <= Count{kMaxChunk} ? access.size : access.ChunkSize();
+  constexpr Count kChunksInPlace = 8;  // Under the mutex at once, if nothing is copied.
+  const bool is_in_place =
+      IsMapped(access.rank) && target.is_contiguous() && access.operand.is_contiguous();
+  const Count chunk = access.size <= Count{kMaxChunk}
+                          ? access.size
+                          : access.ChunkSize() * (is_in_place ? kChunksInPlace : 1);
   Chunk packed_operand;
   Chunk copy;
   for (Count offset = 0; offset < access.size; offset += chunk) {

@@ -54,11 +54,17 @@ class DirectEngine final : public Engine, btl::Task {
       CopyFewBytes(PointerTo(address), {operand, size});
     } else if (effect.kind == Effect::Kind::kGet) {
       CopyFewBytes(result, BytesAt(address, size));
+    } else if (peers_[rank].batch) [[unlikely]] {
+      return TryGather(effect, rank, address, size, operand, result);
     } else if (setup_.all_mapped && peers_[rank].hold == Hold::kNotAlone && is_one_element &&
                HardwareAtomics::Suits(address, size)) {
       atomics_.Apply(rank, setup_.controls[rank].accumulating, effect, BytesAt(address, size),
                      operand, result);
     } else {
+      // Taking the mutex waits for all earlier stores, so a run of short ones shares it.
+      if (setup_.all_mapped && peers_[rank].hold == Hold::kNotAlone && size <= kShortAccumulate &&
+          std::exchange(may_have_batches_, true))
+        return TryGather(effect, rank, address, size, operand, result);
       const std::unique_lock lock = ExcludeAccumulates(rank);
       if (effect.fetches != 0) CopyFewBytes(result, BytesAt(address, size));
       const Bytes memory = BytesAt(address, size);
@@ -77,7 +83,7 @@ class DirectEngine final : public Engine, btl::Task {
     return ticket <= peers_[target].batches_run;
   }
   void CompleteLocally(RankSpan targets) override {
-    if (!setup_.all_mapped) [[unlikely]]
+    if (may_have_batches_) [[unlikely]]
       RunBatches(targets);
   }
   void CompleteRemotely(RankSpan targets) override {
@@ -117,6 +123,7 @@ class DirectEngine final : public Engine, btl::Task {
 
   // From here on, one copy by the kernel beats two through shared memory.
   static constexpr size_t kLongCopy = 8192;
+  static constexpr size_t kShortAccumulate = 1024;
 
   enum class Hold : uint8_t { kNotAlone, kExclusiveLock, kIdleLock };
 
@@ -161,6 +168,8 @@ class DirectEngine final : public Engine, btl::Task {
   HardwareAtomics atomics_{{setup_.atomics, static_cast<size_t>(setup_.group.size())}, own_rank_};
   std::vector<Peer> peers_;
   std::vector<int> with_batches_;
+  // If all is mapped: from a short accumulate on, until all are complete.
+  bool may_have_batches_ = !setup_.all_mapped;
   int unreached_ = -1;  // A rank whose memory a batch has not found.
   RegionLog region_log_;
 };

@@ -65,6 +65,18 @@ class Files : public InEachForm {
 };
 IN_BOTH_WIDTHS(Files);
 
+TEST_P(Files, OnlyOneRanksViewNeedHaveGaps) {
+  MPI_Datatype spaced = MPI_DATATYPE_NULL;
+  MPI_Type_create_resized(MPI_INT, 0, Rank() == 0 ? 8 : 4, &spaced);
+  MPI_File_set_view(file_, MPI_Offset{Rank()} * 16, MPI_INT, Committed(spaced), "native",
+                    MPI_INFO_NULL);
+  const Ints data(Rank() == 0 ? 2 : 4, Rank() + 1);
+  CALL(File_write_all, file_, data.data(), static_cast<int>(data.size()), MPI_INT, &status_);
+  Ints expected{1, 0, 1};
+  for (int i = 3; Size() > 1 && i < 4 * Size(); ++i) expected.push_back(i < 4 ? 0 : i / 4 + 1);
+  EXPECT_EQ(Contents(), expected);
+}
+
 TEST_P(Files, EveryAccessThroughAViewFindsItsPlace) {
   constexpr int kEach = 50;
   constexpr MPI_Offset kStep = kEach;

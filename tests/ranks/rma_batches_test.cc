@@ -95,6 +95,38 @@ TEST_P(Rma, ManyAccessesOfAnEpochMatchAModel) {
   }
 }
 
+// Words, short ones and long ones may each take another way.
+TEST_P(Rma, AccumulatesOfEveryLengthStayInOrder) {
+  constexpr auto kLengths = std::to_array({1, 2, 2, 40, 256, 257, 3000, 20'000});
+  Ints model(20'000);
+  const TestWindow window(GetParam(), static_cast<int>(model.size()));
+  std::mt19937 random(2);
+  std::deque<Ints> operands;
+  std::deque<Ints> results;
+  std::deque<Ints> expected;
+  MPI_Win_lock_all(0, window);
+  for (int access = 0; access < 120; ++access) {
+    const int size = kLengths.at(random() % (access % 10 == 0 ? kLengths.size() : 5));
+    const Ints& operand = operands.emplace_back(size, access);
+    MPI_Op op = random() % 3 == 0 ? MPI_REPLACE : MPI_SUM;
+    if (random() % 2 == 0) {
+      expected.emplace_back(model.begin(), model.begin() + size);
+      MPI_Get_accumulate(operand.data(), size, MPI_INT, results.emplace_back(size).data(), size,
+                         MPI_INT, Next(), window.At(Next()), size, MPI_INT, op, window);
+    } else {
+      MPI_Accumulate(operand.data(), size, MPI_INT, Next(), window.At(Next()), size, MPI_INT, op,
+                     window);
+    }
+    for (int& value : std::span(model).first(size)) value = access + (op == MPI_SUM ? value : 0);
+    if (random() % 16 != 0) continue;
+    MPI_Win_flush_local(Next(), window);
+    EXPECT_TRUE(results == expected);
+  }
+  MPI_Win_unlock_all(window);
+  MPI_Barrier(MPI_COMM_WORLD);
+  EXPECT_TRUE(results == expected && window.contents() == model);
+}
+
 // Words may take other means than arrays do, and must exclude them all the same.
 TEST_P(Rma, AccumulatesOfWordsAndOfArraysAreAtomicTogether) {
   const int rounds = IsDebugBuild() ? 100 : 20'000;

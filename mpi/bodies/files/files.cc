@@ -122,6 +122,7 @@ void File_set_view(File& fh, MPI_Offset disp, Datatype& etype, Datatype& filetyp
   });
   coll::AtRoot(fh.comm(), 0, [&] { fh.shared_pointer.Set(0); });
   fh.view = *view;
+  fh.has_view_with_gaps = std::ranges::max(coll::Share(fh.comm(), int{view->has_gaps()})) != 0;
   fh.pointer = 0;
   fh.AdoptHints(info);
 }

@@ -1,5 +1,8 @@
 #include <gtest/gtest.h>
 
+#include <optional>
+
+#include "base/annex.h"
 #include "base/slot_table.h"
 #include "base/text.h"
 
@@ -16,6 +19,18 @@ TEST(Text, NearestPrefersANameThatContainsTheWord) {
   const std::string_view names[] = {"btl", "osc", "btl_sm_eager_limit"};
   EXPECT_EQ(Nearest("eager_limit", names), "btl_sm_eager_limit");
   EXPECT_EQ(Nearest("ocs", names), "osc");
+}
+
+TEST(Annex, EachHasItsOwnValuesEvenAtTheAddressOfAnother) {
+  std::optional<Annex> first(std::in_place);
+  Annex second;
+  EXPECT_EQ(first->Find<int>(), nullptr);
+  first->Get<int>(1);
+  EXPECT_EQ(second.Find<int>(), nullptr);
+  EXPECT_EQ(second.Get<int>(2), 2);
+  EXPECT_EQ(first->Get<int>(3), 1);
+  first.emplace();
+  EXPECT_EQ(first->Find<int>(), nullptr);
 }
 
 TEST(SlotTable, AStaleIdFindsNothing) {
