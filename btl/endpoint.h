@@ -36,6 +36,7 @@ class Endpoint : Pinned {
   // Sends now or, if there is no room, in a later Network::Poll.
   template <class Fill>
   void Send(Tag tag, size_t size, const Fill& fill) {
+    if (tag >= kUrgent) ++urgent_fragments_;
     if (has_backlog() || !Transmit(tag, size, fill)) fill(Enqueue(tag, size));
   }
 
@@ -51,6 +52,13 @@ class Endpoint : Pinned {
   template <WireFormat Header>
   void Send(Tag tag, const Header& header) {
     Send(tag, sizeof header, [&](std::byte* to) { WriteHeader(to, header); });
+  }
+
+  // Send counts them. Once the peer has answered the latest, its helper thread is left asleep.
+  int64_t urgent_fragments() const { return urgent_fragments_; }
+  void NoteAnswerTo(int64_t urgent_fragment) {
+    if (urgent_fragment == urgent_fragments_ && !has_backlog())
+      transport_.NoteUrgentAnswered(peer_);
   }
 
   // Returns the number of fragments that left.
@@ -71,6 +79,11 @@ class Endpoint : Pinned {
   [[gnu::always_inline]] bool Transmit(Tag tag, size_t size, const Fill& fill,
                                        [[maybe_unused]] const TraceEvent* life = nullptr) {
     if constexpr (kChecked) return TransmitWatched(tag, size, fill, life);
+    return TransmitPlainly(tag, size, fill);
+  }
+
+  template <class Fill>
+  [[gnu::always_inline]] bool TransmitPlainly(Tag tag, size_t size, const Fill& fill) {
     std::byte* record = lane_ != nullptr && tag < kUrgent ? lane_->writer.Reserve(size) : nullptr;
     const bool is_in_lane = record != nullptr;
     if (!is_in_lane) record = transport_.Reserve(peer_, size);
@@ -88,6 +101,8 @@ class Endpoint : Pinned {
   // Debug build only.
   bool TransmitWatched(Tag tag, size_t size, FunctionRef<void(std::byte*)> fill,
                        const TraceEvent* earlier_life);
+  bool TransmitWithLife(Tag tag, size_t size, FunctionRef<void(std::byte*)> fill,
+                        const TraceEvent* earlier_life);
   static bool PretendsToBeFull();
   std::unique_ptr<TraceEvent> BeginQueuedLife(Tag tag, const Fragment& fragment) const;
 
@@ -99,6 +114,7 @@ class Endpoint : Pinned {
   sm::Lane* const lane_;
   FragmentPool& pool_;
   int64_t fragments_sent_ = 0;
+  int64_t urgent_fragments_ = 0;
   std::list<Queued> backlog_;
   List<Endpoint>& backlogged_;
   Link<Endpoint> link_{this};

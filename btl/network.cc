@@ -97,7 +97,7 @@ Endpoint& Network::Connect(int process) {
   if (process >= std::ssize(endpoints_)) endpoints_.resize(process + 1);
   const bool ships_shadow = memchecker::Tracking() && TracksDefinedness(process);
   Transport& transport = TransportFor(process);
-  sm::Lane* lane = !kChecked && &transport == &rings_ ? &rings_.LaneTo(process) : nullptr;
+  sm::Lane* lane = &transport == &rings_ ? &rings_.LaneTo(process) : nullptr;
   endpoints_[process] =
       std::make_unique<Endpoint>(process, transport, lane, ships_shadow, pool_, backlogged_);
   return *endpoints_[process];
@@ -123,7 +123,9 @@ int64_t Network::fragments_sent() const {
     if (!loopback_.empty()) moved += loopback_.Poll(*this);
     if (far_ != nullptr) moved += far_->Poll(*this);
     if (has_unsent()) moved += ResumeSending();
-    if constexpr (kChecked) return Disturb(moved);
+    if constexpr (kChecked) {
+      if (Instruments::Get().chaos || Instruments::Get().scheduler) return Disturb(moved);
+    }
     return moved;
   } catch (const std::exception& error) {
     Die(Cat("it cannot go on communicating: ", error.what()));

@@ -115,6 +115,7 @@ class Network final : Pinned, RecordSink {
   // Debug build only.
   void OnRecordWatched(int source, Tag tag, ConstBytes record);
   void DispatchWatched(int source, Tag tag, ConstBytes record);
+  void DispatchWithLife(int source, Tag tag, ConstBytes record);
   int Disturb(int moved);
 
   const Job& job_;

@@ -79,7 +79,7 @@ Progress::~Progress() {
   constexpr int kSpinsWithoutPause = 32;                    // A pause takes longer than a poll.
   ++waiting_threads_;
   slot_.mailbox.is_idle.store(true, std::memory_order_relaxed);
-  if (helper_) slot_.attended.store(true, std::memory_order_relaxed);
+  const Attendance attendance(*this);
   bool finished = false;
   int idle = 0;
   int64_t polls = 0;
@@ -120,7 +120,7 @@ Progress::~Progress() {
   // A short sleep has cost more than it saved, and on a busy host far more.
   if (sleeps != 0 && spins != 0)
     persistence_ = sleeps == 1 ? std::min(2 * persistence_, kMostPersistence) : 1;
-  if (--waiting_threads_ == 0 && helper_) HandOverToHelper();
+  --waiting_threads_;
   return finished;
 }
 
@@ -201,7 +201,7 @@ void Progress::PollPolitely() {
 
 // While this thread waited, senders did not wake the helper.
 void Progress::HandOverToHelper() {
-  constexpr int kLastPolls = 4;
+  constexpr int kLastPolls = 16;
   slot_.attended.store(false);
   network_.PrepareToSleep();
   std::atomic_thread_fence(std::memory_order_seq_cst);

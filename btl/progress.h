@@ -31,6 +31,21 @@ class Progress : Pinned {
  public:
   static constexpr int64_t kNoDeadline = INT64_MAX;
 
+  // For a scope in which the caller polls, or soon will: peers leave the helper thread asleep.
+  class Attendance : Pinned {
+   public:
+    explicit Attendance(Progress& progress) : progress_(progress) {
+      if (progress.attendants_++ == 0 && progress.helper_)
+        progress.slot_.attended.store(true, std::memory_order_relaxed);
+    }
+    ~Attendance() {
+      if (--progress_.attendants_ == 0 && progress_.helper_) progress_.HandOverToHelper();
+    }
+
+   private:
+    Progress& progress_;
+  };
+
   Progress(Network& network, const Job& job, const Parameters& parameters);
   ~Progress();
 
@@ -105,6 +120,7 @@ class Progress : Pinned {
   std::optional<BackgroundThread> helper_;
   bool stopping_ = false;
   int waiting_threads_ = 0;
+  int attendants_ = 0;
 };
 
 }  // namespace limpid::btl

@@ -43,6 +43,9 @@ class Transport : Pinned {
     return 0;
   }
 
+  // The peer has answered the last urgent record, so its helper need not be woken.
+  virtual void NoteUrgentAnswered(int /*peer*/) {}
+
   // Hands over a bounded number of records, and returns how many.
   virtual int Poll(RecordSink& sink) = 0;
 

@@ -42,7 +42,21 @@ bool InputMeetsOutput(Buffers inputs, Buffers outputs, bool exactly) {
   return false;
 }
 
+// From the lowest byte to the highest.
+Range Around(Buffers buffers) {
+  Range all{UINTPTR_MAX, 0, false};
+  for (const mpi::ConstBuffer& buffer : buffers) {
+    const Bytes span = buffer.Span();
+    all.start = std::min(all.start, AddressOf(span.data()));
+    all.end = std::max(all.end, AddressOf(span.data()) + span.size());
+  }
+  return all;
+}
+
 void OnBuffers(Buffers inputs, Buffers outputs, bool& overlap) {
+  if (const Range in = Around(inputs), out = Around(outputs);
+      in.end <= out.start || out.end <= in.start)
+    return;
   if (!InputMeetsOutput(inputs, outputs, false) || !InputMeetsOutput(inputs, outputs, true)) return;
   overlap = true;
   Report({Kind::kBufferAlias,

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/hash.h"
+#include "base/recent_keys.h"
 #include "check/label.h"
 #include "check/per_runtime.h"
 #include "diag/debug/reporter.h"
@@ -45,6 +46,7 @@ struct History {
   Timeline serial{1, 0, std::nullopt};
   uint64_t threads = 0;
   std::unordered_map<uint64_t, uint8_t> recurrences;
+  RecentKeys told_enough;
   // By context and tag: the first call that left open whose message it would get.
   std::map<std::pair<pml::Context, int>, uint64_t> first_wildcards;
   std::vector<Dependence> untold;
@@ -69,8 +71,13 @@ uint64_t Begin(int peer) {
   constexpr uint8_t kMostRecurrences = 8;
   const StackId stack = CurrentStack();
   const uint64_t calls = uint64_t{std::exchange(OwnTimeline().previous, stack)} << 32 | stack;
-  uint8_t& seen = All().recurrences[Mix(calls, peer)];
-  if (seen == kMostRecurrences) return Advance();
+  const uint64_t key = KeyOf(calls, peer);
+  if (All().told_enough.Has(key)) return Advance();
+  uint8_t& seen = All().recurrences[key];
+  if (seen == kMostRecurrences) {
+    All().told_enough.Add(key);
+    return Advance();
+  }
   ++seen;
   return Advance() | kIsTold;
 }

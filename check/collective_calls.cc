@@ -2,9 +2,11 @@
 // of the rank before this one. Nobody waits for the comparison, so a collective synchronizes no
 // more than it does unchecked.
 
+#include <cstring>
 #include <deque>
 #include <map>
 
+#include "base/recent_keys.h"
 #include "btl/debug/recorder.h"
 #include "check/matching_types.h"
 #include "check/peer_stacks.h"
@@ -42,7 +44,7 @@ std::string AssertionNames(const Call& call) {
 }
 
 // Unless `errors_return`, a size that differs ends the job.
-void Compare(const Call& mine, bool errors_return, int peer, const Call& theirs) {
+[[gnu::noinline]] void Compare(const Call& mine, bool errors_return, int peer, const Call& theirs) {
   const Site own_site = SiteOf(mine.stack);
   const Site their_site = SiteOfPeer(peer, theirs.stack);
   const auto report = [&](const char* summary, std::string (*detail)(const Call&),
@@ -91,8 +93,9 @@ class CollectiveMatcher final : btl::Listener {
               arguments.root, arguments.assertions,          {}};
     std::string_view(arguments.operation).copy(call.operation.data(), call.operation.size() - 1);
     network_.endpoint(next).Send(btl::tags::kCollectiveCall, call);
-    unmatched_[call.context].own.push_back({call, !comm.error_handler().is_fatal()});
-    Match(call.context);
+    Unmatched& unmatched = unmatched_[call.context];
+    unmatched.own.push_back({call, !comm.error_handler().is_fatal()});
+    Match(call.context, unmatched);
   }
 
  private:
@@ -114,13 +117,22 @@ class CollectiveMatcher final : btl::Listener {
     Unmatched& unmatched = unmatched_[call.context];
     unmatched.peer = source;
     unmatched.theirs.push_back(call);
-    Match(call.context);
+    Match(call.context, unmatched);
   }
 
-  void Match(uint64_t context) {
-    auto& [own, theirs, peer] = unmatched_[context];
+  // Stacks that have been compared before are of the same function.
+  bool IsKnownToAgree(const Call& mine, int peer, Call theirs) {
+    const uint64_t stacks = KeyOf(mine.stack, peer, std::exchange(theirs.stack, mine.stack));
+    if (compared_.Has(stacks)) return std::memcmp(&mine, &theirs, sizeof mine) == 0;
+    compared_.Add(stacks);
+    return false;
+  }
+
+  void Match(uint64_t context, Unmatched& unmatched) {
+    auto& [own, theirs, peer] = unmatched;
     if (own.empty() || theirs.empty()) return;
-    Compare(own.front().call, own.front().errors_return, peer, theirs.front());
+    if (!IsKnownToAgree(own.front().call, peer, theirs.front()))
+      Compare(own.front().call, own.front().errors_return, peer, theirs.front());
     own.pop_front();
     theirs.pop_front();
     constexpr size_t kKept = 16;  // Making the queues takes longer than a collective.
@@ -129,6 +141,7 @@ class CollectiveMatcher final : btl::Listener {
 
   btl::Network& network_;
   std::map<uint64_t, Unmatched> unmatched_;
+  RecentKeys compared_;
 };
 
 [[gnu::constructor]] void Subscribe() {

@@ -34,7 +34,7 @@ struct Background {
 };
 
 struct HeldLocks {
-  std::map<int, WaitState::Lock> by_target;
+  std::map<int, osc::LockType> by_target;
 };
 
 // Under MPI_THREAD_MULTIPLE the rank goes on if any of its threads does. Returns false if one may.
@@ -108,7 +108,7 @@ void OnWait(int64_t began, FunctionRef<void(WaitState&)> describe) {
   events::run_delivered.Subscribe(
       [](Schedule& schedule, bool) { RunOf(schedule).in_background.Unlink(); });
   osc::events::lock_acquired.Subscribe([](osc::Window& win, int target, osc::LockType type) {
-    win.exposure().annex->Get<HeldLocks>().by_target[target] = win.NameLock(target, type);
+    win.exposure().annex->Get<HeldLocks>().by_target[target] = type;
   });
   osc::events::lock_releasing.Subscribe([](osc::Window& win, int target, osc::LockType) {
     win.exposure().annex->Get<HeldLocks>().by_target.erase(target);
@@ -141,8 +141,9 @@ void PublishWait(WaitState wait) {
       wait.traffic.push_back({peer, endpoint->fragments_sent(), *endpoint->fragments_received});
   }
   for (Object* window : osc::Window::handles.Published()) {
-    auto& held = static_cast<osc::Window*>(window)->exposure().annex->Get<HeldLocks>();
-    for (const auto& [target, lock] : held.by_target) wait.held_locks.push_back(lock);
+    auto& win = *static_cast<osc::Window*>(window);
+    for (const auto& [target, type] : win.exposure().annex->Get<HeldLocks>().by_target)
+      wait.held_locks.push_back(win.NameLock(target, type));
   }
   wait.posted_receives = state.receiver.matcher().DescribePosted();
   wait.unreceived_messages = state.receiver.matcher().DescribeUnexpected();

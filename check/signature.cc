@@ -1,5 +1,9 @@
 #include "check/signature.h"
 
+#include <array>
+
+#include "base/recent_keys.h"
+
 namespace limpid::check {
 
 using namespace mpi;
@@ -44,7 +48,7 @@ const SignatureHash& Whole(const Datatype& type) {
   return type.annex->Get<SignatureHash>(hash);
 }
 
-SignatureHash Prefix(const Datatype& type, Count size) {
+[[gnu::noinline]] SignatureHash Prefix(const Datatype& type, Count size) {
   if (size == 0) return {};
   SignatureHash hash = Repeat(Whole(type), size / type.size());
   size %= type.size();
@@ -58,6 +62,13 @@ SignatureHash Prefix(const Datatype& type, Count size) {
   return size == 0 ? hash : Join(hash, Basic(UINT32_MAX, Whole(type).has_untyped_bytes));
 }
 
+// Most programs use a few sizes of a few types, again and again.
+struct Remembered {
+  uint64_t type_id;
+  Signature signature;
+};
+constinit std::array<Remembered, 64> remembered{};
+
 uint32_t ElementOf(const ConstBuffer& buffer) {
   const Datatype* element = buffer.size() == 0 ? nullptr : buffer.type().map().element;
   return element != nullptr && element->is_predefined() ? HandleTable::HandleOf(*element) : 0;
@@ -67,11 +78,17 @@ uint32_t ElementOf(const ConstBuffer& buffer) {
 
 Signature Signature::Of(const ConstBuffer& buffer, Count size) {
   if (size == 0) return {};
-  const SignatureHash hash = Prefix(buffer.type(), size);
-  return {hash.value, size, ElementOf(buffer), hash.has_untyped_bytes};
+  const uint64_t type_id = buffer.type().id();
+  Remembered& known = remembered[(KeyOf(type_id, size) >> 32) % remembered.size()];
+  if (known.type_id != type_id || known.signature.size != size) {
+    const SignatureHash hash = Prefix(buffer.type(), size);
+    known = {type_id, {hash.value, size, ElementOf(buffer), hash.has_untyped_bytes}};
+  }
+  return known.signature;
 }
 
 Signature Signature::Of(std::span<const Buffer> buffers) {
+  if (buffers.size() == 1) return Of(buffers.front());
   Signature all{};
   SignatureHash hash;
   for (const Buffer& buffer : buffers) {

@@ -19,11 +19,10 @@ using namespace mpi;
 
 // A thread's outermost call that needs MPI to be running.
 struct ActiveCall {
-  Site site() const { return SiteOf(Unwind(call).stack); }
+  Site site() const { return SiteOf(Unwind(call)->stack); }
 
-  pthread_t thread;
+  const void* thread;  // Its `depth`.
   CallSite call;
-  int depth;
   const Communicator* collective = nullptr;
   std::span<const MPI_Request> requests = {};
 };
@@ -36,12 +35,16 @@ struct Calls {
 };
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local int depth = 0;
+// Of the thread's ActiveCall, or 0.
+[[gnu::tls_model("initial-exec")]] constinit thread_local int admitted_depth = 0;
 
 Calls& All() { return PerRuntime<Calls>::Get(); }
 
-ActiveCall* Own() {
-  const auto own = std::ranges::find(All().active, pthread_self(), &ActiveCall::thread);
-  return own == All().active.end() ? nullptr : &*own;
+// Of a thread that has one.
+ActiveCall& Own() {
+  ActiveCall* own = &All().active.back();
+  while (own->thread != &depth) --own;
+  return *own;
 }
 
 bool IsAmong(const CallSite& call, std::initializer_list<std::string_view> functions) {
@@ -58,10 +61,9 @@ const char* DoubtAbout(const CallSite& call) {
              : "";
 }
 
-void CheckLevel() {
+[[gnu::noinline]] void CheckLevel(bool is_main) {
   const int level = runtime().thread_level;
-  const bool is_main = pthread_equal(pthread_self(), runtime().main_thread) != 0;
-  if ((is_main && All().active.empty()) || IsForAnyThread(current_call)) return;
+  if (IsForAnyThread(current_call)) return;
   if (level < MPI_THREAD_SERIALIZED && !is_main) {
     Report({Kind::kThreadLevel,
             Cat("a second thread calls ", current_call.function, " under ",
@@ -85,24 +87,24 @@ void CheckLevel() {
 }
 
 void OnAdmitted() {
-  if (Own() != nullptr) return;
-  CheckLevel();
-  All().active.push_back({pthread_self(), current_call, depth});
+  if (admitted_depth != 0) return;
+  const bool is_main = pthread_equal(pthread_self(), runtime().main_thread) != 0;
+  if (!is_main || !All().active.empty()) CheckLevel(is_main);
+  All().active.push_back({&depth, current_call});
+  admitted_depth = depth;
 }
 
 void OnLeft() {
-  ActiveCall* own = Runtime::instance == nullptr ? nullptr : Own();
-  if (own != nullptr && own->depth == depth) {
-    *own = All().active.back();
-    All().active.pop_back();
-  }
-  --depth;
+  if (admitted_depth != depth--) return;
+  admitted_depth = 0;
+  if (All().active.size() > 1) Own() = All().active.back();
+  All().active.pop_back();
 }
 
 // At a lower level, the level is what is broken.
 ActiveCall* OwnIfMultiple() {
-  ActiveCall* own = runtime().thread_level == MPI_THREAD_MULTIPLE ? Own() : nullptr;
-  return own != nullptr && own->depth == depth ? own : nullptr;
+  const bool is_outermost = admitted_depth != 0 && admitted_depth == depth;
+  return runtime().thread_level == MPI_THREAD_MULTIPLE && is_outermost ? &Own() : nullptr;
 }
 
 void ReportConflict(const ActiveCall& other, std::string summary) {

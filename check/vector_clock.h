@@ -21,9 +21,13 @@ class VectorClock {
 
   static VectorClock FromBytes(ConstBytes bytes) {
     VectorClock clock;
-    clock.times_.resize(std::min<size_t>(bytes.size() / sizeof(Time), kMaxRanks));
-    CopyBytes(reinterpret_cast<std::byte*>(clock.times_.data()), bytes.first(clock.bytes().size()));
+    clock.Read(bytes);
     return clock;
+  }
+
+  void Read(ConstBytes source) {
+    times_.resize(std::min<size_t>(source.size() / sizeof(Time), kMaxRanks));
+    CopyBytes(reinterpret_cast<std::byte*>(times_.data()), source.first(bytes().size()));
   }
 
   bool operator==(const VectorClock&) const = default;

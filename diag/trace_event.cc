@@ -2,9 +2,26 @@
 
 #include <sys/stat.h>
 
+#include <cstring>
+
 #include "base/text.h"
 
 namespace limpid {
+
+ShortText<200> HeaderText::Spelled() const {
+  ShortText<200> text;
+  std::string_view rest(bytes_.data(), std::min<size_t>(length_, bytes_.size()));
+  if (rest.starts_with(' ')) rest.remove_prefix(1);
+  while (true) {
+    const size_t letters = std::min(rest.find('\0'), rest.size());
+    text.Add(rest.substr(0, letters));
+    int64_t number = 0;
+    if (rest.size() - letters <= sizeof number) return text;
+    std::memcpy(&number, &rest[letters + 1], sizeof number);
+    text.Add(number);
+    rest.remove_prefix(letters + 1 + sizeof number);
+  }
+}
 
 std::string_view TraceEvent::StageName() const {
   constexpr std::array kNames{"allocated", "packed", "sent", "received", "callback", "released"};
@@ -12,10 +29,11 @@ std::string_view TraceEvent::StageName() const {
 }
 
 std::string TraceEvent::Describe() const {
+  const ShortText<200> words = headers.Spelled();
   return Cat(StageName(), " ", kind.view(), " #", fragment, is_incoming ? " from " : " to ",
              peer == kOtherJob ? "another job" : Cat("rank ", peer), ", ", Plural(size, "byte"),
-             call.view().empty() ? "" : ", in ", call.view(), headers.view().empty() ? "" : ": ",
-             headers.view());
+             call.view().empty() ? "" : ", in ", call.view(), words.view().empty() ? "" : ": ",
+             words.view());
 }
 
 int64_t TraceRing::Read(const Descriptor& file, FunctionRef<void(const TraceEvent&)> visit) {

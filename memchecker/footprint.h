@@ -12,11 +12,11 @@ class Footprint {
  public:
   using Visitor = FunctionRef<void(Bytes range, size_t packed_offset)>;
 
-  virtual size_t size() const = 0;
-  virtual bool is_contiguous() const = 0;
+  size_t size() const { return size_; }
+  bool is_contiguous() const { return is_contiguous_; }
 
   // From the lowest byte to the highest, gaps included.
-  virtual Bytes Span() const = 0;
+  Bytes Span() const { return span_; }
 
   // Visits the ranges that hold the packed bytes from `begin` up to `end`.
   virtual void ForEach(size_t begin, size_t end, Visitor visit) const = 0;
@@ -26,7 +26,14 @@ class Footprint {
   virtual void Unpack(ConstBytes in) const = 0;
 
  protected:
+  Footprint(Bytes span, size_t size, bool is_contiguous)
+      : span_(span), size_(size), is_contiguous_(is_contiguous) {}
   ~Footprint() = default;
+
+ private:
+  const Bytes span_;
+  const size_t size_;
+  const bool is_contiguous_;
 };
 
 }  // namespace limpid::memchecker

@@ -63,6 +63,9 @@ void Compare(ConstBytes now, const std::byte* before, size_t offset, ChangedByte
 }
 
 void CompareAll(const Footprint& footprint, ConstBytes before, ChangedBytes& difference) {
+  if (!Guarding() && footprint.is_contiguous() &&
+      std::memcmp(footprint.Span().data(), before.data(), before.size()) == 0)
+    return;
   if (Guarding() || footprint.is_contiguous()) {
     footprint.ForEach(0, before.size(), [&](Bytes range, size_t offset) {
       Compare(range, &before[offset], offset, difference);
@@ -96,14 +99,11 @@ Loan::Loan(const Footprint& footprint, Duration duration, bool writes) : footpri
   if (is_pending) posted_ = CurrentStack();
   if (is_pending || Watching()) loan_began(terms_.emplace(footprint, writes, is_pending, posted_));
   if (!is_pending) return;
-  footprint.ForEach(0, 1, [&](Bytes range, size_t) { first_byte_ = AddressOf(range.data()); });
+  first_byte_ = AddressOf(footprint.Span().data());
+  if (!footprint.is_contiguous())
+    footprint.ForEach(0, 1, [&](Bytes range, size_t) { first_byte_ = AddressOf(range.data()); });
   lifetime_.emplace(first_byte_);
   registration_.Add(footprint, *this, writes);
-}
-
-void Loan::End(size_t written, bool is_learned) {
-  if (terms_) loan_ended(*terms_, written, is_learned);
-  terms_.reset();
 }
 
 bool Loan::ReportOverlap(bool writes) {
@@ -124,6 +124,10 @@ bool Loan::ReportOverlap(bool writes) {
 }
 
 void Loan::MakeStandIn() {
+  if (!Guarding() && footprint_.size() <= short_storage_.size()) {
+    stand_in_ = {short_storage_.data(), footprint_.size()};
+    return;
+  }
   storage_ = std::make_shared_for_overwrite<std::byte[]>(footprint_.size());
   stand_in_ = {storage_.get(), footprint_.size()};
 }

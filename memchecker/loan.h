@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -13,6 +14,7 @@
 #include "memchecker/lifetime.h"
 #include "memchecker/loan_registry.h"
 #include "memchecker/shadow.h"
+#include "memchecker/watching.h"
 
 // User memory that an operation borrows. Library buffers are never lent: their callbacks run
 // before the user learns of completion. An operation that outlives its call works on a private
@@ -44,6 +46,11 @@ inline constinit Event<const LoanTerms&, const ChangedBytes&> loan_changed;
 
 class Loan : Pinned {
  public:
+  // Otherwise there is nothing for it to find or to keep.
+  static bool HasWork(Duration duration) {
+    return duration == Duration::kPending || Guarding() || Watching() || Registration::Exists();
+  }
+
   // If it has one, the operation uses the packed stand-in instead of the user's memory.
   bool has_stand_in() const { return !stand_in_.empty(); }
   Bytes stand_in() const { return stand_in_; }
@@ -57,7 +64,11 @@ class Loan : Pinned {
   Loan(const Footprint& footprint, Duration duration, bool writes);
   ~Loan() { End(0, false); }
 
-  void End(size_t written, bool is_learned);
+  void End(size_t written, bool is_learned) {
+    if (!terms_) return;
+    loan_ended(*terms_, written, is_learned);
+    terms_.reset();
+  }
 
   bool needs_stand_in(Duration duration) const {
     return duration == Duration::kPending || !addressable_;
@@ -78,7 +89,8 @@ class Loan : Pinned {
   Address first_byte_ = 0;
   std::optional<Lifetime> lifetime_;  // Set while the loan is pending and sound.
   Bytes stand_in_;
-  std::shared_ptr<std::byte[]> storage_;  // Of that.
+  std::shared_ptr<std::byte[]> storage_;  // Of that, unless it is short and nothing guards it.
+  std::array<std::byte, 64> short_storage_;
   Registration registration_;
   std::optional<LoanTerms> terms_;  // Until the end.
 
@@ -126,7 +138,9 @@ class ReadLoan : public Loan {
 class WriteLoan : public Loan {
  public:
   WriteLoan(const Footprint& footprint, Duration duration);
-  ~WriteLoan() { Deliver(0); }
+  ~WriteLoan() {
+    if (!delivered_) Deliver(0);
+  }
 
   // Ends the loan. The first `size` packed bytes are new; the rest is as it was, defined or not.
   // Returns whether any new byte is undefined.

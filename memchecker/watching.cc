@@ -11,7 +11,9 @@ using watch::Request;
 
 }  // namespace
 
-const bool kUnderOwnTool = watch::Ask(Request::kIsPresent) != 0;
+bool DetectOwnTool() { return watch::Ask(Request::kIsPresent) != 0; }
+
+const bool kUnderOwnTool = DetectOwnTool();
 
 bool StopWatchingThread() { return depth++ == 0 && watch::Ask(Request::kIgnore, 1) != 0; }
 

@@ -10,6 +10,9 @@ namespace limpid::memchecker {
 
 extern const bool kUnderOwnTool;
 
+// For code that runs while the library is loaded, perhaps before that is set.
+bool DetectOwnTool();
+
 // Whether that tool watches the program's accesses. A constant false in the optimized build.
 [[gnu::always_inline]] inline bool Watching() {
   if constexpr (kChecked) return kUnderOwnTool;

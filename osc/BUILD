@@ -1,14 +1,19 @@
 load("//bazel:defs.bzl", "NO_LINES", "limpid_library")
 load("//mpi/api:api.bzl", "entry_points")
 
+DEBUG_ONLY = [
+    "frag/decoding.cc",
+    "frag/outbox_life.cc",
+]
+
 limpid_library(
     name = "osc",
     srcs = glob(
         ["**/*.cc"],
-        exclude = ["frag/decoding.cc"],
+        exclude = DEBUG_ONLY,
     ),
     hdrs = glob(["**/*.h"]),
-    debug_srcs = ["frag/decoding.cc"],
+    debug_srcs = DEBUG_ONLY,
     visibility = ["//bazel:above_osc"],
     deps = [
         "//btl",

@@ -18,6 +18,7 @@ class AccessLoans : public mpi::Object {
     operand.End();
     expected.End();
     if (result.End(result_size)) events::undefined_result_delivered(process, access_mark);
+    if (result_size != 0) events::result_delivered();
     if (link_.is_linked()) {
       link_.Unlink();
       Release();

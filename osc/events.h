@@ -24,6 +24,7 @@ inline constinit Event<Window&, Address> memory_detaching;
 inline constinit Event<Window&, const mpi::ConstBuffer&> operand_given;  // The user's own.
 inline constinit Event<Window&, Access&> access_issuing;
 inline constinit Event<Window&, const Access&> access_issued;
+inline constinit Event<> result_delivered;
 // With the target's process, and the access's mark.
 inline constinit Event<int, uint32_t> undefined_result_delivered;
 // The flag says whether the accesses to these ranks are to be complete remotely too.
@@ -56,7 +57,9 @@ struct Arrival {
   Origin origin;
   Effect effect;
   Annotation annotation;
-  FunctionRef<void(FunctionRef<void(Bytes)>)> for_each_range;
+  const mpi::ConstBuffer& memory;  // Of the whole access.
+  Count offset;                    // These two count its packed bytes.
+  Count size;
   ConstBytes operand;
   bool is_refused = false;  // A listener's to set. Then it is not applied.
 };

@@ -46,6 +46,7 @@ void Window::CompleteRemotely(RankSpan targets) { Complete(targets, true); }
 void Window::Complete(RankSpan targets, bool remotely) {
   const auto complete = remotely ? &Engine::CompleteRemotely : &Engine::CompleteLocally;
   if constexpr (kChecked) {
+    const btl::Progress::Attendance attendance(mpi::runtime().progress);
     const uint64_t mark = loans_->mark();
     try {
       events::accesses_completing(*this, targets, remotely);

@@ -52,7 +52,8 @@ void Fragment::SetHistory(const TraceEvent& life) const {
   const auto add = [&](auto... parts)
                        __attribute__((always_inline)) { (history.text.Add(parts), ...); };
   add("fragment #"sv, life.fragment, " ("sv, life.kind.view());
-  if (!life.headers.view().empty()) add(" "sv, life.headers.view());
+  if (const auto headers = life.headers.Spelled(); !headers.view().empty())
+    add(" "sv, headers.view());
   add(", "sv, static_cast<int64_t>(bytes_.size()), " bytes)"sv);
   if (life.is_incoming) {
     add(" from rank "sv, int64_t{life.peer}, ", received in "sv, life.call.view(),

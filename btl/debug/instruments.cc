@@ -1,11 +1,6 @@
 #include "btl/debug/instruments.h"
 
 namespace limpid::btl {
-namespace {
-
-Instruments* instance = nullptr;
-
-}  // namespace
 
 Instruments::Instruments(Job& job, sm::Node& node, FragmentPool& pool, const Parameters& parameters)
     : recorder(job, parameters) {
@@ -20,7 +15,5 @@ Instruments::Instruments(Job& job, sm::Node& node, FragmentPool& pool, const Par
 }
 
 Instruments::~Instruments() { instance = nullptr; }
-
-Instruments& Instruments::Get() { return *instance; }
 
 }  // namespace limpid::btl

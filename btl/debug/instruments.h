@@ -14,13 +14,15 @@ struct Instruments : Pinned {
   Instruments(Job& job, sm::Node& node, FragmentPool& pool, const Parameters& parameters);
   ~Instruments();
 
-  static Instruments& Get();
+  static Instruments& Get() { return *instance; }
 
   // How much of `most` bytes goes into the next fragment: all, unless chaos wants less.
   int64_t PieceOf(int64_t most, int64_t unit = 1) {
     return chaos ? chaos->SizeUpTo(most / unit) * unit : most;
   }
   bool is_simulating() const { return scheduler && scheduler->is_running(); }
+
+  static inline Instruments* instance = nullptr;
 
   Recorder recorder;
   std::unique_ptr<Chaos> chaos;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/recent_keys.h"
 #include "diag/call_site.h"
 #include "job/launch_protocol.h"
 
@@ -49,33 +50,50 @@ void Recorder::Name(std::initializer_list<Naming> namings, Decoder decoder) {
 }
 
 const decltype(TraceEvent::call)& Recorder::CurrentCall() {
-  if (std::exchange(last_function_, current_call.function) != current_call.function) {
-    last_call_ = {};
-    last_call_.Add(current_call.function);
+  CallName& name =
+      call_names_[(KeyOf(AddressOf(current_call.function)) >> 32) % call_names_.size()];
+  if (name.function != current_call.function) [[unlikely]] {
+    name = {current_call.function, {}};
+    name.text.Add(name.function);
   }
-  return last_call_;
+  return name.text;
 }
 
-TraceEvent Recorder::Begin(bool is_incoming, int process, Tag tag, size_t size) {
-  TraceEvent life;
+[[gnu::always_inline]] inline void Recorder::Identify(TraceEvent& life, bool is_incoming,
+                                                      int process, Tag tag) {
   life.fragment = ++fragments_;
   life.peer = process < job_.size() ? job_.first_number() + process : TraceEvent::kOtherJob;
-  life.size = static_cast<uint32_t>(size);
   life.is_incoming = is_incoming;
   life.kind = KindOf(tag).name;
   if (life.kind.view().empty()) life.kind.Add("unknown");
   life.call = CurrentCall();
+}
+
+TraceEvent Recorder::Begin(bool is_incoming, int process, Tag tag, size_t size) {
+  TraceEvent life;
+  Identify(life, is_incoming, process, tag);
+  life.size = static_cast<uint32_t>(size);
   return life;
+}
+
+void Recorder::Jot(bool is_incoming, int process, Tag tag, int64_t sequence, ConstBytes fragment) {
+  const int64_t number = ring_->count.load(std::memory_order_relaxed);
+  TraceEvent& event = ring_->events()[static_cast<uint64_t>(number) % TraceRing::kLeastCapacity];
+  Identify(event, is_incoming, process, tag);
+  event.sequence = sequence;
+  event.stage = is_incoming ? Stage::kReceived : Stage::kSent;
+  Decode(event, tag, fragment);
+  ring_->count.store(number + 1, std::memory_order_release);
 }
 
 void Recorder::Decode(TraceEvent& life, Tag tag, ConstBytes fragment) {
   life.size = static_cast<uint32_t>(fragment.size());
-  life.headers = {};
+  life.headers.Clear();
   Reader reader(fragment);
   try {
     if (KindOf(tag).decoder != nullptr) KindOf(tag).decoder(tag, reader, life.headers);
   } catch (const Failure&) {
-    life.headers.AddField("malformed", "yes");  // Its listener will say how.
+    life.headers.Add(" malformed=yes");  // Its listener will say how.
   }
 }
 
@@ -89,7 +107,7 @@ void Recorder::Note(TraceEvent& life, Stage stage) {
   const bool is_logged = logs_ && VerbosityOf(life.kind.view()) >= (is_major ? 1 : 2);
   if (!is_major && !traces_ && !is_logged) return;
   life.stage = stage;
-  life.time = Now();
+  if (traces_) life.time = Now();
   life.call = CurrentCall();
   if (is_major || traces_) {
     const int64_t number = ring_->count.load(std::memory_order_relaxed);

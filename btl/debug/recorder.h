@@ -13,7 +13,7 @@ namespace limpid::btl {
 class Recorder : Pinned {
  public:
   using Stage = TraceEvent::Stage;
-  using Headers = decltype(TraceEvent::headers);
+  using Headers = HeaderText;
   using Decoder = void (*)(Tag tag, Reader& reader, Headers& headers);
 
   Recorder(const Job& job, const Parameters& parameters);
@@ -24,6 +24,10 @@ class Recorder : Pinned {
     const char* kind;
   };
   static void Name(std::initializer_list<Naming> namings, Decoder decoder = nullptr);
+
+  // Whether anybody wants more than arrivals and departures. Otherwise Jot stands for all the rest.
+  bool follows_lives() const { return follows_lives_; }
+  void Jot(bool is_incoming, int process, Tag tag, int64_t sequence, ConstBytes fragment);
 
   // Starts a fragment's life. The result is the subject of the notes on it.
   TraceEvent Begin(bool is_incoming, int process, Tag tag, size_t size);
@@ -37,6 +41,12 @@ class Recorder : Pinned {
   void ForLastEvents(FunctionRef<void(const TraceEvent&)> visit);
 
  private:
+  struct CallName {
+    const char* function = nullptr;
+    decltype(TraceEvent::call) text;
+  };
+
+  void Identify(TraceEvent& life, bool is_incoming, int process, Tag tag);
   int VerbosityOf(std::string_view kind) const;
   const decltype(TraceEvent::call)& CurrentCall();
 
@@ -46,8 +56,8 @@ class Recorder : Pinned {
   const int osc_verbosity_;
   const int pml_verbosity_;
   const bool logs_ = btl_verbosity_ + osc_verbosity_ + pml_verbosity_ != 0;
-  const char* last_function_ = nullptr;
-  decltype(TraceEvent::call) last_call_;
+  const bool follows_lives_ = traces_ || logs_ || memchecker::Tracking();
+  std::array<CallName, 32> call_names_;
   Mapping mapping_;
   TraceRing* ring_ = nullptr;
   int64_t fragments_ = 0;

@@ -7,6 +7,21 @@ namespace limpid::btl {
 
 bool Endpoint::TransmitWatched(Tag tag, size_t size, FunctionRef<void(std::byte*)> fill,
                                const TraceEvent* earlier_life) {
+  Recorder& recorder = Instruments::Get().recorder;
+  if (recorder.follows_lives()) return TransmitWithLife(tag, size, fill, earlier_life);
+  return TransmitPlainly(tag, size, [&](std::byte* to) {
+    // Reading a ring back would wait until its lines have come from the peer.
+    alignas(uint64_t) std::array<std::byte, 512> near;
+    const Bytes fragment(size <= near.size() ? near.data() : to, size);
+    fill(fragment.data());
+    recorder.Jot(false, peer_, tag, fragments_sent_, fragment);
+    if (fragment.data() != to) CopyBytes(to, fragment);
+  });
+}
+
+[[gnu::noinline]] bool Endpoint::TransmitWithLife(Tag tag, size_t size,
+                                                  FunctionRef<void(std::byte*)> fill,
+                                                  const TraceEvent* earlier_life) {
   std::byte* record = transport_.Reserve(peer_, memchecker::Tracking() ? 2 * size : size);
   if (record == nullptr) return false;
   Recorder& recorder = Instruments::Get().recorder;
@@ -45,6 +60,7 @@ bool Endpoint::PretendsToBeFull() {
 
 std::unique_ptr<TraceEvent> Endpoint::BeginQueuedLife(Tag tag, const Fragment& fragment) const {
   Recorder& recorder = Instruments::Get().recorder;
+  if (!recorder.follows_lives()) return nullptr;
   const TraceEvent* earlier = recorder.TakeHandedOver();
   auto life = std::make_unique<TraceEvent>(
       earlier != nullptr ? *earlier : recorder.Begin(false, peer_, tag, fragment.bytes().size()));
@@ -57,6 +73,16 @@ std::unique_ptr<TraceEvent> Endpoint::BeginQueuedLife(Tag tag, const Fragment& f
 }
 
 void Network::DispatchWatched(int source, Tag tag, ConstBytes record) {
+  Recorder& recorder = Instruments::Get().recorder;
+  if (recorder.follows_lives() || (tag & kShadowFollows) != 0) {
+    DispatchWithLife(source, tag, record);
+    return;
+  }
+  recorder.Jot(true, source, tag, ++*endpoint(source).fragments_received, record);
+  Dispatch(source, tag, record);
+}
+
+[[gnu::noinline]] void Network::DispatchWithLife(int source, Tag tag, ConstBytes record) {
   const bool has_shadow = (tag & kShadowFollows) != 0;
   const size_t size = has_shadow ? record.size() / 2 : record.size();
   tag &= ~kShadowFollows;

@@ -23,8 +23,7 @@ std::byte* RingTransport::Reserve(int peer, size_t size) {
 }
 
 std::byte* RingTransport::OnFull(int peer, Outbound& outbound) {
-  // An urgent fragment may be waiting behind those that fill the ring.
-  node_.WakeEvenOutsideLibrary(peer);
+  Urge(peer, outbound);  // An urgent fragment may be waiting behind those that fill the ring.
   outbound.drops = IsGone(peer);
   if (!outbound.drops) return nullptr;
   if (dropped_.size() == 0) dropped_ = ByteArray(kMaxRecordSize);
@@ -35,14 +34,23 @@ void RingTransport::Commit(int peer, Tag tag, size_t size) {
   Outbound& outbound = outbound_[node_.SeatOf(peer)];
   if (outbound.drops) return;
   outbound.lane.Commit(tag, size, reserved_);
-  if ((tag & kUrgent) != 0 && !std::exchange(outbound.is_urged, true)) urged_.push_back(peer);
+  if ((tag & kUrgent) != 0) Urge(peer, outbound);
+}
+
+void RingTransport::Urge(int peer, Outbound& outbound) {
+  if (!std::exchange(outbound.is_urged, true)) urged_.push_back(peer);
+}
+
+void RingTransport::NoteUrgentAnswered(int peer) {
+  if (std::exchange(outbound_[node_.SeatOf(peer)].is_urged, false) && urged_.back() == peer)
+    urged_.pop_back();
 }
 
 void RingTransport::CallUrged() {
   for (const int peer : urged_) {
     Outbound& outbound = outbound_[node_.SeatOf(peer)];
-    outbound.is_urged = false;
-    if (!outbound.lane.writer.is_drained()) node_.WakeEvenOutsideLibrary(peer);
+    if (std::exchange(outbound.is_urged, false) && !outbound.lane.writer.is_drained())
+      node_.WakeEvenOutsideLibrary(peer);
   }
   urged_.clear();
 }

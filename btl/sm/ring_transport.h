@@ -24,6 +24,7 @@ class RingTransport final : public Transport {
     }
     return total;
   }
+  void NoteUrgentAnswered(int peer) override;
   bool IsGone(int peer) const override { return node_.slot(peer).is_gone; }
 
   Lane& LaneTo(int peer);
@@ -50,6 +51,7 @@ class RingTransport final : public Transport {
 
   void Open(int peer);
   std::byte* OnFull(int peer, Outbound& outbound);
+  void Urge(int peer, Outbound& outbound);
   void AdmitNewSenders();
   void CallUrged();
   int Drain(Inbound& inbound, RecordSink& sink);

@@ -42,7 +42,7 @@ Claim ClaimOf(const LoanTerms& loan) {
 }
 
 void OnBegin(LoanTerms& loan) {
-  if (!memchecker::Watching() || (loan.writes && !loan.is_pending)) return;
+  if (loan.writes && !loan.is_pending) return;
   const std::vector<Bytes> ranges = RangesOf(loan, loan.footprint.size());
   if (!loan.writes) Declare(Request::kAccess, ClaimOf(loan), ranges);
   if (loan.is_pending) loan.mark = watch::Ask(Request::kOpenEnding);
@@ -50,7 +50,6 @@ void OnBegin(LoanTerms& loan) {
 }
 
 void OnEnd(LoanTerms& loan, size_t written, bool is_learned) {
-  if (!memchecker::Watching()) return;
   if (loan.mark != 0) {
     const Moment end = is_learned ? Tick() : Moment{};
     watch::Ask(Request::kCloseEnding, std::exchange(loan.mark, 0), end.index, end.time);
@@ -61,7 +60,7 @@ void OnEnd(LoanTerms& loan, size_t written, bool is_learned) {
 }
 
 void DeclareWrites() {
-  if (!memchecker::Watching() || mpi::Runtime::instance == nullptr) return;
+  if (mpi::Runtime::instance == nullptr) return;
   auto& all = PerRuntime<Writes>::Get().all;
   std::erase_if(all, [](const auto& entry) {
     const auto& [thread, write] = entry;
@@ -91,6 +90,7 @@ void OnConflict(const Conflict& conflict) {
 }
 
 [[gnu::constructor]] void Subscribe() {
+  if (!memchecker::DetectOwnTool()) return;
   mpi::events::runtime_created.Subscribe(PerRuntime<Writes>::Create);
   memchecker::loan_began.Subscribe(OnBegin);
   memchecker::loan_ended.Subscribe(OnEnd);

@@ -121,10 +121,9 @@ void OnPassed(const osc::events::Origin& origin, ConstBytes note) {
 }
 
 [[gnu::constructor]] void Subscribe() {
+  if (!memchecker::DetectOwnTool()) return;
   osc::events::window_created.Subscribe([](osc::Window& win) {
-    if (!memchecker::Watching() || win.memory.flavor() != MPI_WIN_FLAVOR_SHARED ||
-        !rma::SearchesRaces(win.exposure()))
-      return;
+    if (win.memory.flavor() != MPI_WIN_FLAVOR_SHARED || !rma::SearchesRaces(win.exposure())) return;
     win.exposure().annex->Get<SharedHistory>(win);
   });
   osc::events::window_freeing.Subscribe([](osc::Window& win) {
@@ -139,8 +138,7 @@ void OnPassed(const osc::events::Origin& origin, ConstBytes note) {
     if (win.exposure().annex->Find<SharedHistory>() == nullptr || win.size() == 1) return;
     NoteUnchecked(
         "races of an RMA operation on a shared window with loads and stores of other ranks than "
-        "its "
-        "target",
+        "its target",
         rma::TargetOf(win.exposure()).created);
   });
   rma::conflict_passed.Subscribe(OnPassed);

@@ -44,18 +44,18 @@ void OnCompleted(rma::Completion& completion) {
 }
 
 void OnAccess(const rma::RemoteAccess& access) {
-  if (!memchecker::Watching() || !rma::SearchesRaces(access.origin.exposure)) return;
+  if (!rma::SearchesRaces(access.origin.exposure)) return;
   const Use& use = access.use;
+  const std::vector<Bytes> ranges = access.Ranges();
   const auto if_so = [](bool holds, uint32_t trait) { return holds ? trait : 0; };
   const uint32_t traits =
       if_so(use.is_write(), Claim::kWrites) | if_so(use.is_atomic(), Claim::kAtomic) |
-      if_so(access.ranges.size() > 1, Claim::kGaps) | if_so(use.is_passive(), Claim::kPassive) |
+      if_so(ranges.size() > 1, Claim::kGaps) | if_so(use.is_passive(), Claim::kPassive) |
       if_so(use.is_passive() && (use.is_write() || use.is_atomic()), Claim::kSignals) |
       if_so(use.is_passive() && use.effect.fetches != 0, Claim::kObserves);
   rma::Completion& completion = *use.completed;
   if (completion.mark == 0) completion.mark = watch::Ask(Request::kOpenEnding);
-  Declare(Request::kDeclare, {traits, use.rank, use.stack}, access.ranges, completion.mark,
-          &access.clock);
+  Declare(Request::kDeclare, {traits, use.rank, use.stack}, ranges, completion.mark, &access.clock);
   if (completion.moment.time != VectorClock::kNever) OnCompleted(completion);
 }
 
@@ -112,16 +112,14 @@ void OnConflict(const Conflict& conflict) {
 }
 
 [[gnu::constructor]] void Subscribe() {
-  osc::events::exposure_opened.Subscribe([](Exposure& exposure) {
-    if (memchecker::Watching()) exposure.annex->Get<Watch>(exposure);
-  });
+  if (!memchecker::DetectOwnTool()) return;
+  osc::events::exposure_opened.Subscribe(
+      [](Exposure& exposure) { exposure.annex->Get<Watch>(exposure); });
   osc::events::memory_attached.Subscribe([](osc::Window& win, ConstBytes memory) {
-    if (memchecker::Watching() && win.exposure().is_dynamic)
+    if (win.exposure().is_dynamic)
       watch::Ask(Request::kWatch, AddressOf(memory.data()), memory.size());
   });
-  osc::events::memory_detaching.Subscribe([](osc::Window& win, Address base) {
-    if (memchecker::Watching()) OnDetach(win, base);
-  });
+  osc::events::memory_detaching.Subscribe(OnDetach);
   rma::access_entered.Subscribe(OnAccess);
   rma::accesses_completed.Subscribe(OnCompleted);
   met_remote_claim.Subscribe(OnConflict);

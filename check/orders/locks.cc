@@ -73,6 +73,7 @@ void OnWait(WaitState& wait) {
 }
 
 [[gnu::constructor]] void Subscribe() {
+  if (!MaySteer()) return;
   osc::events::lock_requesting.Subscribe(OnRequesting);
   osc::events::lock_requested.Subscribe(OnRequest);
   wait_publishing.Subscribe(OnWait);

@@ -81,6 +81,7 @@ void OfferPending() {
 }
 
 [[gnu::constructor]] void Subscribe() {
+  if (!MaySteer()) return;
   events::choosing_request.Subscribe(OnChoosing);
   events::request_chosen.Subscribe(OnChosen);
   events::request_completed.Subscribe(OnCompleted);

@@ -29,12 +29,13 @@ void Tell(const ChoiceNote& note) { mpi::runtime().job.Tell(note.Encode()); }
 
 [[gnu::constructor]] void Subscribe() {
   mpi::events::library_started.Subscribe([] {
-    if (std::getenv(launch::kOrder) != nullptr && IsGathered() && !IsSteering())
-      NoteNotFollowed("in a spawned job");
+    if (MaySteer() && IsGathered() && !IsSteering()) NoteNotFollowed("in a spawned job");
   });
 }
 
 }  // namespace
+
+bool MaySteer() { return std::getenv(launch::kOrder) != nullptr; }
 
 bool IsSteering() { return State().wanted.has_value(); }
 

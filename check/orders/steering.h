@@ -10,6 +10,8 @@
 // which it has made and which others the clocks would have allowed.
 namespace limpid::check::orders {
 
+// The first is known when the library is loaded.
+bool MaySteer();
 bool IsSteering();
 
 // A choice of this rank's, or at one of its windows.

@@ -133,6 +133,7 @@ void OnWait(WaitState& wait) {
 }
 
 [[gnu::constructor]] void Subscribe() {
+  if (!MaySteer()) return;
   events::seeking_message.Subscribe(OnSeeking);
   events::receive_unposted.Subscribe(
       [](const pml::Receive& receive) { State().steered.erase(&receive); });

@@ -1,6 +1,7 @@
 #include "check/rma/access_history.h"
 
 #include <algorithm>
+#include <iterator>
 
 namespace limpid::check::rma {
 namespace {
@@ -33,6 +34,8 @@ bool Race(const Use& earlier, const Use& later, const VectorClock& clock, int ow
   return !(earlier.is_atomic() && later.is_atomic() && AtomicsGoTogether(earlier, later));
 }
 
+bool Overwrites(const Use& use) { return use.is_write() && !use.is_atomic(); }
+
 bool Supersedes(const Use& later, const Use& earlier) {
   return later.rank == earlier.rank && later.is_operand == earlier.is_operand &&
          later.effect.kind == earlier.effect.kind && later.effect.op == earlier.effect.op &&
@@ -40,17 +43,6 @@ bool Supersedes(const Use& later, const Use& earlier) {
 }
 
 }  // namespace
-
-AccessHistory::Segments::iterator AccessHistory::SplitAt(Address address) {
-  const bool is_at_cursor = cursor_ != segments_.end() && cursor_->first == address;
-  if (is_at_cursor) return cursor_;
-  const auto next = segments_.lower_bound(address);
-  if (next == segments_.begin()) return next;
-  Segment& before = std::prev(next)->second;
-  if (before.end <= address) return next;
-  return segments_.emplace_hint(next, address,
-                                Segment{std::exchange(before.end, address), before.uses});
-}
 
 bool IsCertainRace(const Use& earlier, const Use& later) {
   // The target learns of a completion before anybody else can.
@@ -61,90 +53,108 @@ bool IsCertainRace(const Use& earlier, const Use& later) {
 }
 
 void AccessHistory::Forget(ConstBytes range) {
-  const auto last = SplitAt(AddressOf(range.data()) + range.size());
-  cursor_ = segments_.erase(SplitAt(AddressOf(range.data())), last);
+  uses_.Erase(AddressOf(range.data()), AddressOf(range.data()) + range.size());
   stores_.Forget(AddressOf(range.data()), AddressOf(range.data()) + range.size());
 }
 
-void AccessHistory::ShrinkTo(size_t segments) {
-  std::erase_if(segments_, [](const auto& segment) {
-    return std::ranges::none_of(segment.second.uses, [](const Entry& entry) {
+void AccessHistory::ShrinkTo(size_t memory) {
+  uses_.KeepOnly([](const Uses& uses) {
+    return std::ranges::any_of(uses.entries, [](const Uses::Entry& entry) {
       return entry.use.completed->moment.time == VectorClock::kNever;
     });
   });
-  if (segments_.size() > segments) segments_.clear();
-  cursor_ = segments_.end();
+  if (uses_.memory() > memory) uses_.KeepOnly([](const Uses&) { return false; });
 }
 
-void AccessHistory::Add(ConstBytes range, const Use& use, const VectorClock& clock,
+void AccessHistory::Add(const mpi::Blocks& blocks, const Use& use, const VectorClock& clock,
                         RaceHandler on_race) {
-  const Address start = AddressOf(range.data());
-  const Address end = start + range.size();
-  const auto first = SplitAt(start);
-  const bool is_one = first != segments_.end() && first->first == start && first->second.end == end;
-  const auto last = is_one ? std::next(first) : SplitAt(end);
-  for (auto segment = first; segment != last; ++segment) {
-    for (const auto& [earlier, stores_before] : segment->second.uses) {
-      if (!Race(earlier, use, clock, own_rank_)) continue;
-      Address byte = segment->first;
-      while (byte < segment->second.end && stores_.HasChangedSince(byte, stores_before)) ++byte;
-      if (byte < segment->second.end) on_race(earlier, use, byte);
-    }
+  if (const mpi::Blocks ascending = blocks.Ascending();
+      blocks.count == 1 || ascending.stride >= blocks.size) {
+    AddApart(ascending, use, clock, on_race);
+  } else {
+    blocks.ForEach([&](Bytes one) { AddApart(mpi::Blocks::Of(one), use, clock, on_race); });
   }
-  if (use.rank != own_rank_) {
-    stores_.ForEachUnordered(start, end, clock, [&](const Use& store, Address byte) {
-      if (Race(store, use, clock, own_rank_)) on_race(store, use, byte);
-    });
-  }
-  const Entry entry{use, stores_.count()};
-  if (use.is_write() && !use.is_atomic()) {
-    stores_.Forget(start, end);
-    if (is_one) first->second.uses.assign(1, entry);
-    JoinAround(is_one ? first
-                      : segments_.emplace_hint(segments_.erase(first, last), start,
-                                               Segment{end, {entry}}));
-    return;
-  }
-  Address next = start;
-  for (auto segment = first; next < end; next = segment++->second.end) {
-    if (segment == last || segment->first > next) {
-      segment = segments_.emplace_hint(segment, next,
-                                       Segment{segment == last ? end : segment->first, {}});
-    }
-    std::vector<Entry>& uses = segment->second.uses;
-    std::erase_if(uses, [&](const Entry& earlier) { return Supersedes(use, earlier.use); });
-    uses.push_back(entry);
-  }
-  JoinAround(std::prev(last));
 }
 
-void AccessHistory::JoinAround(Segments::iterator segment) {
-  const auto try_join = [&](Segments::iterator before, Segments::iterator after) {
-    if (before->second.end != after->first || before->second.uses != after->second.uses)
-      return false;
-    before->second.end = after->second.end;
-    segments_.erase(after);
-    return true;
+void AccessHistory::AddApart(const mpi::Blocks& blocks, const Use& use, const VectorClock& clock,
+                             RaceHandler on_race) {
+  if (use.rank != own_rank_ && stores_.HasUnordered(blocks.Span(), clock))
+    FindRacesWithStores(blocks, use, clock, on_race);
+  bool has_searched = false;
+  uses_.Update(blocks, [&](const Uses* before, Address from) {
+    if (before != nullptr && !has_searched && MayRace(*before, use, clock)) {
+      has_searched = true;
+      blocks.ForEach([&](Bytes one) {
+        const Address start = AddressOf(one.data());
+        if (start + one.size() > from)
+          FindRacesWithAccesses(
+              std::max(start, from), start + one.size(), [](Address) { return true; }, use, clock,
+              on_race);
+      });
+    }
+    return After(before, use);
+  });
+}
+
+const UseMap::Value& AccessHistory::After(const Uses* before, const Use& use) {
+  if (Overwrites(use)) before = nullptr;
+  Step& step = latest_step_;
+  if (step.before.get() == before && step.entry.use.completed == use.completed &&
+      step.entry.use == use && step.entry.stores_before == stores_.count())
+    return step.after;
+  const auto after = mpi::Make<Uses>();
+  if (before != nullptr) {
+    std::ranges::copy_if(before->entries, std::back_inserter(after->entries),
+                         [&](const Uses::Entry& earlier) { return !Supersedes(use, earlier.use); });
+  }
+  step.entry = after->entries.emplace_back(Uses::Entry{use, stores_.count()});
+  step.before = UseMap::Value(before);
+  step.after = UseMap::Value(after.get());
+  return step.after;
+}
+
+bool AccessHistory::MayRace(const Uses& earlier, const Use& use, const VectorClock& clock) const {
+  return std::ranges::any_of(earlier.entries, [&](const Uses::Entry& entry) {
+    return Race(entry.use, use, clock, own_rank_);
+  });
+}
+
+void AccessHistory::FindRacesWithStores(const mpi::Blocks& blocks, const Use& use,
+                                        const VectorClock& clock, RaceHandler on_race) const {
+  const auto is_overwritten = [&](Address byte) {
+    const Uses* uses = uses_.At(byte);
+    return uses != nullptr && Overwrites(uses->entries.front().use) &&
+           !stores_.HasChangedSince(byte, uses->entries.front().stores_before);
   };
-  cursor_ = std::next(segment);
-  if (cursor_ != segments_.end() && try_join(segment, cursor_)) cursor_ = std::next(segment);
-  if (segment != segments_.begin()) try_join(std::prev(segment), segment);
+  blocks.ForEach([&](Bytes one) {
+    stores_.ForEachUnordered(one, clock, [&](const Use& store, Address byte) {
+      if (!Race(store, use, clock, own_rank_)) return true;
+      if (is_overwritten(byte)) return false;
+      on_race(store, use, byte);
+      return true;
+    });
+  });
+}
+
+void AccessHistory::FindRacesWithAccesses(Address start, Address end,
+                                          FunctionRef<bool(Address)> is_used, const Use& use,
+                                          const VectorClock& clock, RaceHandler on_race) const {
+  const auto may_race = [&](const Uses& uses) { return MayRace(uses, use, clock); };
+  uses_.ForEachRun(start, end, may_race, [&](const Uses& uses, Address from, Address to) {
+    for (const auto& [earlier, stores_before] : uses.entries) {
+      if (!Race(earlier, use, clock, own_rank_)) continue;
+      Address byte = from;
+      while (byte < to && (!is_used(byte) || stores_.HasChangedSince(byte, stores_before))) ++byte;
+      if (byte < to) on_race(earlier, use, byte);
+    }
+  });
 }
 
 void AccessHistory::AddStore(const Change& change, const Use& store, const VectorClock& clock,
                              RaceHandler on_race) {
-  auto segment = segments_.upper_bound(change.start);
-  if (segment != segments_.begin()) --segment;
-  for (; segment != segments_.end() && segment->first < change.end; ++segment) {
-    const Address end = std::min(segment->second.end, change.end);
-    for (const auto& [earlier, stores_before] : segment->second.uses) {
-      if (!Race(earlier, store, clock, own_rank_)) continue;
-      Address byte = std::max(segment->first, change.start);
-      while (byte < end && (!change.Has(byte) || stores_.HasChangedSince(byte, stores_before)))
-        ++byte;
-      if (byte < end) on_race(earlier, store, byte);
-    }
-  }
+  FindRacesWithAccesses(
+      change.start, change.end, [&](Address byte) { return change.Has(byte); }, store, clock,
+      on_race);
   stores_.Add(change, store);
 }
 

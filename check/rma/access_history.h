@@ -1,9 +1,7 @@
 #pragma once
 
-#include <map>
-#include <vector>
-
 #include "check/rma/store_log.h"
+#include "check/rma/use_map.h"
 
 namespace limpid::check::rma {
 
@@ -19,7 +17,8 @@ class AccessHistory : Pinned {
   explicit AccessHistory(int own_rank) : own_rank_(own_rank) {}
 
   // `clock` is that of the use's rank when it began.
-  void Add(ConstBytes range, const Use& use, const VectorClock& clock, RaceHandler on_race);
+  void Add(const mpi::Blocks& blocks, const Use& use, const VectorClock& clock,
+           RaceHandler on_race);
 
   // For a store of the target's, which has used only the bytes that differ.
   void AddStore(const Change& change, const Use& store, const VectorClock& clock,
@@ -27,32 +26,32 @@ class AccessHistory : Pinned {
 
   void Forget(ConstBytes range);
 
-  size_t segments() const { return segments_.size(); }
+  size_t memory() const { return uses_.memory(); }
   // Forgets what is complete and, if that is not enough, everything.
-  void ShrinkTo(size_t segments);
+  void ShrinkTo(size_t memory);
 
  private:
-  struct Entry {
-    bool operator==(const Entry&) const = default;
-
-    Use use;
-    uint64_t stores_before;  // A later store takes its place in the bytes that it changes.
+  // The latest change of a byte's uses, which a loop's next access tends to repeat.
+  struct Step {
+    Uses::Entry entry{};
+    UseMap::Value before;
+    UseMap::Value after;
   };
-  struct Segment {
-    Address end;
-    std::vector<Entry> uses;
-  };
-  using Segments = std::map<Address, Segment>;
 
-  // Returns the first segment from `address` on, after splitting any that straddles it.
-  Segments::iterator SplitAt(Address address);
-
-  // With neighbours that have the same uses, so that an array filled piece by piece takes one.
-  void JoinAround(Segments::iterator segment);
+  // The blocks ascend, and do not overlap.
+  void AddApart(const mpi::Blocks& blocks, const Use& use, const VectorClock& clock,
+                RaceHandler on_race);
+  void FindRacesWithStores(const mpi::Blocks& blocks, const Use& use, const VectorClock& clock,
+                           RaceHandler on_race) const;
+  // Only the bytes that `is_used` count.
+  void FindRacesWithAccesses(Address start, Address end, FunctionRef<bool(Address)> is_used,
+                             const Use& use, const VectorClock& clock, RaceHandler on_race) const;
+  bool MayRace(const Uses& earlier, const Use& use, const VectorClock& clock) const;
+  const UseMap::Value& After(const Uses* before, const Use& use);
 
   int own_rank_;
-  Segments segments_;
-  Segments::iterator cursor_ = segments_.end();  // After the last use, where the next tends to be.
+  UseMap uses_;
+  Step latest_step_;
   StoreLog stores_;
 };
 

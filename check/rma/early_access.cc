@@ -19,7 +19,8 @@ void OnWrite(const RemoteAccess& access) {
   const auto name = [&] {
     return Cat("range of a window written, in an open epoch, by rank ", access.use.rank, ",");
   };
-  for (const Bytes range : access.ranges) {
+  const std::vector<Bytes> ranges = access.Ranges();
+  for (const Bytes range : ranges) {
     // The comparison at the end of that loan would be taken for the access.
     if (memchecker::Registration::FindReader(range) != nullptr) continue;
     if (GuardsOf(exposure).is_full()) {
@@ -28,7 +29,7 @@ void OnWrite(const RemoteAccess& access) {
                     TargetOf(exposure).created);
       return;
     }
-    const size_t run = access.ranges.size() > 1 ? range.size() : 0;
+    const size_t run = ranges.size() > 1 ? range.size() : 0;
     GuardsOf(exposure).Guard(
         range, access.annotation.fences,
         memchecker::DescribeGuard(range, run, Kind::kRmaEarlyAccess, cause, name));
@@ -39,7 +40,7 @@ void OnWrite(const RemoteAccess& access) {
   access_entering.Subscribe([](const RemoteAccess& access) {
     if (!memchecker::Tracking()) return;
     TargetOf(access.origin.exposure).ForEachSharer([&](const TargetWindow& window) {
-      for (const Bytes range : access.ranges) GuardsOf(window.exposure).Release(range);
+      for (const Bytes range : access.Ranges()) GuardsOf(window.exposure).Release(range);
     });
   });
   write_applied.Subscribe(OnWrite);

@@ -15,7 +15,7 @@ enum class Note : uint8_t {
   kLane,              // Then 16 bits: its own index in that from now on.
   kCompleted,         // Its accesses so far are complete, at the time of that clock.
   kFetchesCompleted,  // Or only those that fetch.
-  kAccess,            // Then a RelayedAccess, and some Regions::Region from the window's base.
+  kAccess,            // Then a RelayedAccess, and some mpi::Blocks from the window's base.
   kLocked,            // These two are followed by a LockType.
   kUnlocking,
   kClockWanted,

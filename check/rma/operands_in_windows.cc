@@ -23,11 +23,11 @@ void OnOperand(osc::Window& win, const mpi::ConstBuffer& operand) {
           .is_operand = true,
           .effect = {.kind = Effect::Kind::kGet},
           .stack = CurrentStack(),
-          .completed = std::make_shared<Completion>(Tick())};
+          .completed = mpi::Make<Completion>(Tick())};
   if (!win.epochs.is_passive())
     use.active_epoch = TargetOf(exposure).EpochAfter(win.epochs.fences());
-  operand.ForEachRange(0, operand.size(),
-                       [&](Bytes range) { RecordUse(exposure, range, use, OwnClock()); });
+  operand.Walk(0, operand.size(),
+               [&](const mpi::Blocks& blocks) { RecordUse(exposure, blocks, use, OwnClock()); });
 }
 
 [[gnu::constructor]] void Subscribe() { osc::events::operand_given.Subscribe(OnOperand); }

@@ -64,7 +64,7 @@ bool IsPassiveAtomic(const osc::Access& access) {
   return access.annotation->mode != osc::Annotation::Mode::kActive && access.effect.is_atomic();
 }
 
-void RelayAccess(Window& win, const osc::Access& access, Told& told) {
+[[gnu::noinline]] void RelayAccess(Window& win, const osc::Access& access, Told& told) {
   std::array<std::byte, kLongestBody> body;
   std::byte* const first =
       btl::WriteHeader(body.data(), RelayedAccess{access.effect, *access.annotation});
@@ -72,10 +72,9 @@ void RelayAccess(Window& win, const osc::Access& access, Told& told) {
   const auto flush = [&](bool confirms) {
     Send(win, access.rank, Note::kAccess, {body.data(), std::exchange(next, first)}, confirms);
   };
-  access.target.ForEachRange(0, access.size, [&](Bytes range) {
-    const osc::Regions::Region region{AddressOf(range.data()), range.size()};
-    if (next + sizeof region > body.data() + body.size()) flush(false);
-    next = btl::WriteHeader(next, region);
+  access.target.Walk(0, access.size, [&](const mpi::Blocks& blocks) {
+    if (next + sizeof blocks > body.data() + body.size()) flush(false);
+    next = btl::WriteHeader(next, blocks);
   });
   // Whoever sees the effect of a passive access must find that the target has this rank's clock.
   const bool is_seen =

@@ -20,8 +20,8 @@ std::string DescribeEffect(const Use& use) {
   return Cat("elements of ", Plural(use.element_size, "byte"));
 }
 
-void ReportRace(osc::Exposure& exposure, const Use& earlier, const Use& later,
-                const VectorClock& clock, Address first_byte) {
+[[gnu::noinline]] void ReportRace(osc::Exposure& exposure, const Use& earlier, const Use& later,
+                                  const VectorClock& clock, Address first_byte) {
   const std::string where = Cat(
       exposure.is_dynamic ? "address " + Hex(first_byte) : Cat("byte ", first_byte - exposure.base),
       " of rank ", mpi::runtime().job.rank(), "'s window");
@@ -65,12 +65,32 @@ void OnAccess(const RemoteAccess& access) {
                   TargetOf(exposure).created);
     return;
   }
-  Use use = access.use;
-  for (const Bytes range : access.ranges) {
-    if (use.effect.primitive < mpi::Primitive::kShortInt)
-      use.phase = AddressOf(range.data()) % use.element_size;
-    RecordUse(exposure, range, use, access.clock);
+  const Use& whole = access.use;
+  const bool has_phase =
+      whole.element_size != 1 && whole.effect.primitive < mpi::Primitive::kShortInt;
+  for (const mpi::Blocks& blocks : access.places) {
+    const auto record = [&](const mpi::Blocks& in_phase) {
+      if (!has_phase || in_phase.address % whole.element_size == 0) {
+        RecordUse(exposure, in_phase, whole, access.clock);
+        return;
+      }
+      Use use = whole;
+      use.phase = in_phase.address % use.element_size;
+      RecordUse(exposure, in_phase, use, access.clock);
+    };
+    if (!has_phase || blocks.count == 1 || blocks.stride % whole.element_size == 0) {
+      record(blocks);
+    } else {
+      blocks.ForEach([&](Bytes one) { record(mpi::Blocks::Of(one)); });
+    }
   }
+}
+
+// For AccessHistory.
+auto Reporter(osc::Exposure& exposure, const VectorClock& clock) {
+  return [&](const Use& earlier, const Use& later, Address first_byte) {
+    ReportRace(exposure, earlier, later, clock, first_byte);
+  };
 }
 
 // Unless another window has some of it.
@@ -114,26 +134,19 @@ bool SearchesRaces(const osc::Exposure& exposure) {
 
 void RecordStore(osc::Exposure& exposure, const Change& change, const Use& store) {
   const VectorClock& clock = OwnClock();
-  PerRuntime<History>::Get().AddStore(
-      change, store, clock, [&](const Use& earlier, const Use& later, Address first_byte) {
-        ReportRace(exposure, earlier, later, clock, first_byte);
-      });
+  PerRuntime<History>::Get().AddStore(change, store, clock, Reporter(exposure, clock));
 }
 
-void RecordUse(osc::Exposure& exposure, ConstBytes range, const Use& use,
+void RecordUse(osc::Exposure& exposure, const mpi::Blocks& blocks, const Use& use,
                const VectorClock& clock) {
-  // At about 200 bytes each.
-  constexpr size_t kMostSegments = 1 << 21;
+  constexpr size_t kMostMiB = 512;
   AccessHistory& history = PerRuntime<History>::Get();
-  if (history.segments() > kMostSegments) {
-    history.ShrinkTo(kMostSegments / 2);
-    NoteUnchecked(
-        Cat("races with earlier accesses, after ", kMostSegments, " separate places were accessed"),
-        TargetOf(exposure).created);
+  if (history.memory() > kMostMiB << 20) {
+    history.ShrinkTo(kMostMiB << 19);
+    NoteUnchecked(Cat("races with earlier accesses, after their history took ", kMostMiB, " MiB"),
+                  TargetOf(exposure).created);
   }
-  history.Add(range, use, clock, [&](const Use& earlier, const Use& later, Address first_byte) {
-    ReportRace(exposure, earlier, later, clock, first_byte);
-  });
+  history.Add(blocks, use, clock, Reporter(exposure, clock));
 }
 
 }  // namespace limpid::check::rma

@@ -8,7 +8,8 @@ namespace limpid::check::rma {
 bool SearchesRaces(const osc::Exposure& exposure);
 
 // Adds a use of this rank's memory to its history, and reports what it races with.
-void RecordUse(osc::Exposure& exposure, ConstBytes range, const Use& use, const VectorClock& clock);
+void RecordUse(osc::Exposure& exposure, const mpi::Blocks& blocks, const Use& use,
+               const VectorClock& clock);
 void RecordStore(osc::Exposure& exposure, const Change& change, const Use& store);
 
 }  // namespace limpid::check::rma

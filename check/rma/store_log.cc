@@ -22,6 +22,7 @@ void StoreLog::Block::DropOverwritten() {
 void StoreLog::Add(const Change& change, const Use& store) {
   constexpr size_t kLeastGarbage = 8;
   ++count_;
+  if (store.completed->moment.time > latest_.time) latest_ = store.completed->moment;
   for (Address start = change.start, size = 0; start < change.end; start += size) {
     const size_t offset = start % kBlockSize;
     size = std::min(change.end - start, kBlockSize - offset);
@@ -48,8 +49,20 @@ void StoreLog::Forget(Address start, Address end) {
   }
 }
 
-void StoreLog::ForEachUnordered(Address start, Address end, const VectorClock& clock,
-                                FunctionRef<void(const Use&, Address)> visit) const {
+bool StoreLog::HasUnordered(ConstBytes range, const VectorClock& clock) const {
+  if (latest_.IsKnownTo(clock)) return false;
+  const Address start = AddressOf(range.data());
+  for (auto entry = blocks_.lower_bound(start - start % kBlockSize);
+       entry != blocks_.end() && entry->first < start + range.size(); ++entry) {
+    if (!entry->second.latest.IsKnownTo(clock)) return true;
+  }
+  return false;
+}
+
+void StoreLog::ForEachUnordered(ConstBytes range, const VectorClock& clock,
+                                FunctionRef<bool(const Use&, Address)> visit) const {
+  const Address start = AddressOf(range.data());
+  const Address end = start + range.size();
   uint64_t visited = 0;
   for (auto entry = blocks_.lower_bound(start - start % kBlockSize);
        entry != blocks_.end() && entry->first < end; ++entry) {
@@ -58,9 +71,9 @@ void StoreLog::ForEachUnordered(Address start, Address end, const VectorClock& c
     for (Address byte = std::max(start, base); byte < std::min(end, base + kBlockSize); ++byte) {
       if (block.store_of[byte - base] == 0) continue;
       const Store& store = block.stores[block.store_of[byte - base] - 1];
-      if (!store.use.completed->moment.IsKnownTo(clock) &&
-          std::exchange(visited, store.serial) != store.serial)
-        visit(store.use, byte);
+      if (store.serial != visited && !store.use.completed->moment.IsKnownTo(clock) &&
+          visit(store.use, byte))
+        visited = store.serial;
     }
   }
 }

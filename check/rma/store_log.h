@@ -25,9 +25,11 @@ class StoreLog {
   void Add(const Change& change, const Use& store);
   void Forget(Address start, Address end);
 
-  // Visits the stores to these bytes that `clock` does not follow, with the first byte of each.
-  void ForEachUnordered(Address start, Address end, const VectorClock& clock,
-                        FunctionRef<void(const Use& store, Address byte)> visit) const;
+  // Whether any store near these bytes is one that `clock` does not follow.
+  bool HasUnordered(ConstBytes range, const VectorClock& clock) const;
+  // Visits the bytes of such stores. The visitor returns whether it has seen enough of that store.
+  void ForEachUnordered(ConstBytes range, const VectorClock& clock,
+                        FunctionRef<bool(const Use& store, Address byte)> visit) const;
 
   uint64_t count() const { return count_; }
   // Whether it has changed since count() was `count`.
@@ -52,6 +54,7 @@ class StoreLog {
 
   std::map<Address, Block> blocks_;
   uint64_t count_ = 0;
+  Moment latest_;
 };
 
 }  // namespace limpid::check::rma

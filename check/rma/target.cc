@@ -16,7 +16,7 @@ using osc::events::Origin;
 struct OriginState {
   int index;  // In the clock, of the thread that has last told it.
   VectorClock clock = {};
-  std::array<std::shared_ptr<Completion>, 2> open = {};  // By whether the accesses fetch.
+  std::array<mpi::Ref<Completion>, 2> open = {};  // By whether the accesses fetch.
 };
 
 struct Windows {
@@ -26,20 +26,23 @@ struct Windows {
   uint64_t made = 0;
   // Of the access that is arriving. Nothing polls meanwhile.
   Use use{};
-  std::vector<Bytes> ranges;
+  const VectorClock* clock = nullptr;
+  std::vector<mpi::Blocks> places;
 };
 
 Windows& All() { return PerRuntime<Windows>::Get(); }
 
 OriginState& StateOf(const Origin& origin) {
   auto& states = origin.exposure.annex->Get<std::map<int, OriginState>>();
-  return states.try_emplace(origin.process, origin.process).first->second;
+  auto known = states.find(origin.process);
+  if (known == states.end()) known = states.try_emplace(origin.process, origin.process).first;
+  return known->second;
 }
 
-Use UseFor(const Origin& origin, const osc::Effect& effect, const osc::Annotation& annotation) {
-  OriginState& state = StateOf(origin);
-  std::shared_ptr<Completion>& open = state.open[effect.fetches != 0];
-  if (!open) open = std::make_shared<Completion>();
+Use UseFor(const Origin& origin, OriginState& state, const osc::Effect& effect,
+           const osc::Annotation& annotation) {
+  mpi::Ref<Completion>& open = state.open[effect.fetches != 0];
+  if (!open) open = mpi::Make<Completion>();
   Use use{.rank = origin.process,
           .effect = effect,
           .stack = annotation.mark,
@@ -48,20 +51,22 @@ Use UseFor(const Origin& origin, const osc::Effect& effect, const osc::Annotatio
   if (annotation.mode == osc::Annotation::Mode::kActive)
     use.active_epoch = TargetOf(origin.exposure).EpochAfter(annotation.fences);
   if (annotation.has_request != 0 && effect.fetches != 0) {  // We will not hear of its end.
-    use.completed = std::make_shared<Completion>(
+    use.completed = mpi::Make<Completion>(
         Moment{state.index, std::min(state.clock[state.index] + 1, VectorClock::kLatest)});
   }
   return use;
 }
 
 RemoteAccess Arriving(const Origin& origin, const osc::Annotation& annotation, ConstBytes operand) {
-  return {origin, annotation, All().use, ClockOf(origin), All().ranges, operand};
+  return {origin, annotation, All().use, *All().clock, All().places, operand};
 }
 
 // Returns whether it is refused.
 bool Enter(const Origin& origin, const osc::Effect& effect, const osc::Annotation& annotation,
            ConstBytes operand) {
-  All().use = UseFor(origin, effect, annotation);
+  OriginState& state = StateOf(origin);
+  All().use = UseFor(origin, state, effect, annotation);
+  All().clock = &state.clock;
   const RemoteAccess access = Arriving(origin, annotation, operand);
   bool is_refused = false;
   access_seeks_entry(access, is_refused);
@@ -73,24 +78,25 @@ bool Enter(const Origin& origin, const osc::Effect& effect, const osc::Annotatio
 }
 
 void OnArrival(osc::events::Arrival& arrival) {
-  All().ranges.clear();
-  arrival.for_each_range([](Bytes range) { All().ranges.push_back(range); });
+  All().places.clear();
+  arrival.memory.Walk(arrival.offset, arrival.size,
+                      [](const mpi::Blocks& blocks) { All().places.push_back(blocks); });
   arrival.is_refused = Enter(arrival.origin, arrival.effect, arrival.annotation, arrival.operand);
 }
 
 void OnRelayedAccess(const Origin& origin, btl::Reader& reader) {
   const auto access = reader.Read<RelayedAccess>();
-  All().ranges.clear();
+  All().places.clear();
   while (!reader.empty()) {
-    const auto [offset, size] = reader.Read<osc::Regions::Region>();
-    All().ranges.push_back(BytesAt(origin.exposure.base + offset, size));
+    mpi::Blocks& blocks = All().places.emplace_back(reader.Read<mpi::Blocks>());
+    blocks.address += origin.exposure.base;
   }
   Enter(origin, access.effect, access.annotation, {});
 }
 
 void Complete(const Origin& origin, bool fetches) {
   OriginState& state = StateOf(origin);
-  const std::shared_ptr<Completion> completion = std::exchange(state.open[fetches], nullptr);
+  const mpi::Ref<Completion> completion = std::exchange(state.open[fetches], {});
   if (!completion) return;
   completion->moment = {state.index, state.clock[state.index]};
   accesses_completed(*completion);
@@ -103,7 +109,7 @@ void OnNote(const Origin& origin, ConstBytes note) {
     Fail("an origin sent a note that is not due");
   switch (kind) {
     case Note::kClock:
-      StateOf(origin).clock = VectorClock::FromBytes(reader.rest());
+      StateOf(origin).clock.Read(reader.rest());
       break;
     case Note::kLane:
       StateOf(origin).index = reader.Read<uint16_t>();
@@ -146,6 +152,13 @@ void OnNote(const Origin& origin, ConstBytes note) {
 }
 
 }  // namespace
+
+std::vector<Bytes> RemoteAccess::Ranges() const {
+  std::vector<Bytes> ranges;
+  for (const mpi::Blocks& blocks : places)
+    blocks.ForEach([&](Bytes one) { ranges.push_back(one); });
+  return ranges;
+}
 
 TargetWindow::TargetWindow(osc::Exposure& its_exposure)
     : exposure(its_exposure), serial(++All().made), created(CurrentStack()) {

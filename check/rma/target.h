@@ -12,11 +12,13 @@
 namespace limpid::check::rma {
 
 struct RemoteAccess {
+  std::vector<Bytes> Ranges() const;
+
   const osc::events::Origin& origin;
   const osc::Annotation& annotation;
   const Use& use;
   const VectorClock& clock;  // The origin's, when it began.
-  std::span<const Bytes> ranges;
+  std::span<const mpi::Blocks> places;
   ConstBytes operand;  // Empty unless this rank applies it.
 };
 

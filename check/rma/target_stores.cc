@@ -1,14 +1,12 @@
 #include "check/rma/target_stores.h"
 
-#include <sys/uio.h>
-#include <unistd.h>
-
-#include <cerrno>
+#include <cstring>
 
 #include "base/memory_map.h"
 #include "check/happens_before.h"
 #include "check/per_runtime.h"
 #include "check/rma/races.h"
+#include "check/rma/unsafe_memory.h"
 #include "check/rma/window_lifetime.h"
 #include "diag/debug/reporter.h"
 #include "memchecker/watching.h"
@@ -22,6 +20,7 @@ constexpr size_t kLargestCopied = 1 << 20;
 // some.
 constexpr int64_t kComparedPerRelease = 4096;
 constexpr int64_t kFirstComparisons = 16;
+constexpr int64_t kComparedInRun = 256;  // In its place, for a call right after an access.
 
 // A window is compared at this many releases after its last use, and for longer only if few are.
 constexpr int kReleasesUntilIdle = 16;
@@ -34,17 +33,10 @@ struct Finders {
 
   List<StoreFinder> in_use;  // The least recently used first.
   ByteArray scratch{64 << 10};
+  uint64_t calls = 0;
+  uint64_t latest_access = 0;  // Among those.
+  uint64_t deliveries = 0;     // Of accesses' results.
 };
-
-// Reads a leading part of `from`, up to a page that is protected or gone. Unlike a load, that
-// cannot crash, and Memcheck takes the result as defined. Returns -1 if the kernel forbids it.
-ssize_t ReadSafely(Bytes from, std::byte* to) {
-  const iovec local{to, from.size()};
-  const iovec remote{from.data(), from.size()};
-  static const pid_t own = getpid();
-  const ssize_t size = process_vm_readv(own, &local, 1, &remote, 1, 0);
-  return size < 0 && errno == EFAULT ? 0 : size;
-}
 
 class StoreFinder : Pinned {
  public:
@@ -74,11 +66,21 @@ class StoreFinder : Pinned {
     CompareAll();
   }
 
+  // Results may have landed in the window since this call compared it.
+  void CompareAgain() {
+    if (deliveries_ != PerRuntime<Finders>::Get().deliveries) CompareAll();
+  }
+
   void CompareAll() {
     if (copy_.empty() || !IsAlive(exposure_)) return;
     std::optional<Use> store;
-    ForEachReadablePart([&](Bytes part, const std::byte* now) { Compare(part, now, store); });
+    if (CanLoad()) {
+      CompareInPlace(memory_, store);
+    } else {
+      ForEachReadablePart([&](Bytes part, const std::byte* now) { Compare(part, now, store); });
+    }
     unseen_release_.reset();
+    deliveries_ = PerRuntime<Finders>::Get().deliveries;
   }
 
   // With the number of windows that have been used since this one.
@@ -92,7 +94,10 @@ class StoreFinder : Pinned {
       link_.Unlink();
       return;
     }
-    credit_ += kComparedPerRelease;
+    const Finders& all = PerRuntime<Finders>::Get();
+    const bool is_in_run =
+        all.latest_access + 1 == all.calls && std::ssize(memory_) > kComparedPerRelease;
+    credit_ += is_in_run ? kComparedInRun : kComparedPerRelease;
     if (credit_ >= std::ssize(memory_)) {
       credit_ -= std::ssize(memory_);
       CompareAll();
@@ -101,29 +106,40 @@ class StoreFinder : Pinned {
     }
   }
 
-  void OnAccess(std::span<const Bytes> ranges) {
+  void OnAccess(std::span<const mpi::Blocks> places) {
+    constexpr mpi::Count kNarrowGap =
+        256;  // Quicker to compare than to skip, and less than a page.
     if (memchecker::Watching()) return;
     if (!std::exchange(was_accessed_, true)) NoteLimits();
     NoteUse();
     std::optional<Use> store;
-    std::array<std::byte, 4096> now;
-    for (Bytes rest : ranges) {
-      while (!rest.empty() && !copy_.empty()) {
-        const Bytes part = rest.first(std::min(now.size(), rest.size()));
-        memchecker::Peek(part, now.data());
-        Compare(part, now.data(), store);
-        rest = rest.subspan(part.size());
+    for (const mpi::Blocks& blocks : copy_.empty() ? places.first(0) : places) {
+      if (std::abs(blocks.stride) <= blocks.size + kNarrowGap) {
+        CompareInPlace(blocks.Span(), store);
+      } else {
+        blocks.ForEach([&](Bytes one) { CompareInPlace(one, store); });
       }
     }
   }
 
   // Through this window or another.
-  void OnWrite(Bytes range) {
-    std::byte* const start = std::max(range.data(), memory_.data());
-    std::byte* const end = std::min(std::to_address(range.end()), std::to_address(memory_.end()));
-    if (start < end && !copy_.empty()) memchecker::Peek({start, end}, CopyOf({start, end}));
+  void OnWrite(const mpi::Blocks& blocks) {
+    if (copy_.empty()) return;
+    const Bytes span = blocks.Span();
+    if (!memchecker::Guarding() && memory_.begin() <= span.begin() && span.end() <= memory_.end()) {
+      mpi::Blocks copies = blocks;
+      copies.address += AddressOf(copy_.data()) - AddressOf(memory_.data());
+      mpi::CopyBlocks(copies, blocks);
+      return;
+    }
+    blocks.ForEach([&](Bytes range) {
+      std::byte* const start = std::max(range.data(), memory_.data());
+      std::byte* const end = std::min(std::to_address(range.end()), std::to_address(memory_.end()));
+      if (start < end) memchecker::Peek({start, end}, CopyOf({start, end}));
+    });
   }
 
+  bool is_allocated = false;
   bool is_in_fence = false;  // The program has not run since the last comparison.
   bool is_after_fence = false;
   std::optional<Address> first_store;  // Since then.
@@ -137,6 +153,31 @@ class StoreFinder : Pinned {
   }
 
   std::byte* CopyOf(Bytes range) { return &copy_[range.data() - memory_.data()]; }
+
+  // Whether no page of it is protected or gone, and none can be before this call ends.
+  bool CanLoad() {
+    if (memchecker::Guarding() || memchecker::Watching()) return false;
+    if (is_allocated && memory_.size() < PageSize()) return true;  // The program owns no page.
+    const bool is_only_thread =
+        mpi::runtime().thread_level == MPI_THREAD_SINGLE && current_call.frame != nullptr;
+    if (!is_only_thread) return false;
+    const uint64_t call = PerRuntime<Finders>::Get().calls;
+    if (readable_in_call_ != call && IsReadable(memory_)) readable_in_call_ = call;
+    return readable_in_call_ == call;
+  }
+
+  // The program may be storing meanwhile, so what differs is compared as a snapshot.
+  void CompareInPlace(Bytes rest, std::optional<Use>& store) {
+    std::array<std::byte, 4096> now;
+    while (!rest.empty()) {
+      const Bytes part = rest.first(std::min(now.size(), rest.size()));
+      if (memchecker::Guarding() || std::memcmp(part.data(), CopyOf(part), part.size()) != 0) {
+        memchecker::Peek(part, now.data());
+        Compare(part, now.data(), store);
+      }
+      rest = rest.subspan(part.size());
+    }
+  }
 
   void ForEachReadablePart(FunctionRef<void(Bytes part, const std::byte* now)> visit) {
     const Bytes scratch = PerRuntime<Finders>::Get().scratch.bytes();
@@ -169,7 +210,7 @@ class StoreFinder : Pinned {
     return {.rank = mpi::runtime().job.rank(),
             .is_store = true,
             .stack = CurrentStack(),
-            .completed = std::make_shared<Completion>(moment)};
+            .completed = mpi::Make<Completion>(moment)};
   }
 
   void NoteLimits() const {
@@ -192,6 +233,8 @@ class StoreFinder : Pinned {
   std::vector<std::byte> copy_;  // Empty if there is nothing to compare.
   const char* obstacle_ = nullptr;
   int64_t credit_ = 0;
+  uint64_t readable_in_call_ = 0;
+  uint64_t deliveries_ = 0;  // At its last comparison.
   std::optional<Moment> unseen_release_;
   int releases_ = 0;  // Since its last use.
   bool was_idle_ = false;
@@ -205,6 +248,7 @@ StoreFinder& FinderOf(osc::Exposure& exposure) {
 }
 
 void OnWindow(osc::Window& win) {
+  FinderOf(win.exposure()).is_allocated = win.memory.flavor() == MPI_WIN_FLAVOR_ALLOCATE;
   if (win.exposure().applies_accesses) return;
   const bool is_shared = win.memory.flavor() == MPI_WIN_FLAVOR_SHARED;
   FinderOf(win.exposure())
@@ -222,8 +266,15 @@ void OnFenceLeft(osc::Window& win) {
   mpi::events::runtime_created.Subscribe(PerRuntime<Finders>::Create);
   osc::events::exposure_opened.Subscribe([](osc::Exposure& exposure) { FinderOf(exposure); });
   osc::events::window_created.Subscribe(OnWindow);
+  mpi::events::call_admitted.Subscribe([] { ++PerRuntime<Finders>::Get().calls; });
+  osc::events::access_issued.Subscribe([](osc::Window&, const osc::Access&) {
+    Finders& all = PerRuntime<Finders>::Get();
+    all.latest_access = all.calls;
+  });
+  osc::events::result_delivered.Subscribe([] { ++PerRuntime<Finders>::Get().deliveries; });
   releasing.Subscribe([] {
     const List<StoreFinder>& in_use = PerRuntime<Finders>::Get().in_use;
+    if (in_use.empty()) return;
     int newer = 0;
     in_use.ForEach([&](const StoreFinder&) { ++newer; });
     in_use.ForEach([&](StoreFinder& one) { one.OnRelease(--newer); });
@@ -231,7 +282,7 @@ void OnFenceLeft(osc::Window& win) {
   osc::events::fence_entered.Subscribe(
       [](osc::Window& win, int) { FinderOf(win.exposure()).CompareForCall(); });
   osc::events::fence_meeting.Subscribe([](osc::Window& win) {
-    FinderOf(win.exposure()).CompareForCall();  // Results may have landed in the window.
+    FinderOf(win.exposure()).CompareAgain();
     FinderOf(win.exposure()).is_in_fence = true;
   });
   osc::events::fence_left.Subscribe(OnFenceLeft);
@@ -244,14 +295,13 @@ void OnFenceLeft(osc::Window& win) {
   access_entering.Subscribe([](const RemoteAccess& access) {
     // A relayed access may come before the window is ready.
     FinderOf(access.origin.exposure)
-        .OnAccess(access.origin.exposure.applies_accesses ? access.ranges
-                                                          : std::span<const Bytes>());
+        .OnAccess(access.origin.exposure.applies_accesses ? access.places : access.places.first(0));
   });
   write_applied.Subscribe([](const RemoteAccess& access) {
     TargetOf(access.origin.exposure).ForEachSharer([&](const TargetWindow& window) {
       StoreFinder* finder = window.exposure.annex->Find<StoreFinder>();
-      for (const Bytes range : access.ranges) {
-        if (finder != nullptr) finder->OnWrite(range);
+      for (const mpi::Blocks& blocks : access.places) {
+        if (finder != nullptr) finder->OnWrite(blocks);
       }
     });
   });

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-
 #include "check/vector_clock.h"
 #include "diag/call_site.h"
 #include "osc/access.h"
@@ -11,8 +9,10 @@ namespace limpid::check::rma {
 using osc::Effect;
 
 // Shared by the accesses that complete together.
-struct Completion {
-  Moment moment{0, VectorClock::kNever};
+struct Completion final : mpi::Object {
+  explicit Completion(Moment its_moment = {0, VectorClock::kNever}) : moment(its_moment) {}
+
+  Moment moment;
   uintptr_t mark = 0;  // For a listener.
 };
 
@@ -35,7 +35,7 @@ struct Use {
   uint32_t phase = 0;  // The address of an element, modulo its size.
 
   uint64_t active_epoch = 0;  // Equal for the accesses of one, and 0 for all other uses.
-  std::shared_ptr<Completion> completed;
+  mpi::Ref<Completion> completed;
 };
 
 }  // namespace limpid::check::rma

@@ -51,13 +51,16 @@ void CheckAll(osc::Window& win, const char* doubt) {
 
 void OnAccess(const RemoteAccess& access, bool& is_refused) {
   std::map<Address, Watched>& all = WatchedIn(access.origin.exposure);
-  for (const Bytes range : access.ranges) {
+  const auto check = [&](Bytes range) {
     const auto after = all.upper_bound(AddressOf(range.data()));
-    if (after == all.begin() || std::prev(after)->second.IsFine()) continue;
+    if (after == all.begin() || std::prev(after)->second.IsFine()) return;
     ReportEnd(access.origin.exposure, std::prev(after)->second, {"accessed", SiteOf(access.use)},
               "");
     is_refused = true;
-  }
+  };
+  if (all.empty()) return;
+  for (const mpi::Blocks& blocks : access.places)
+    access.origin.exposure.is_dynamic ? blocks.ForEach(check) : check(blocks.Span());
 }
 
 [[gnu::constructor]] void Subscribe() {

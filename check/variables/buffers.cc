@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "base/hash.h"
+#include "base/recent_keys.h"
 #include "check/per_runtime.h"
 #include "check/variables/fit.h"
 #include "diag/debug/reporter.h"
@@ -58,17 +58,21 @@ std::optional<Misfit> FindOverrunOf(const Found& found, const ConstBuffer& buffe
   return overrun;
 }
 
-struct Followed {
-  explicit Followed(const Runtime& /*runtime*/) {}
+struct Checked {
+  explicit Checked(const Runtime& /*runtime*/) {}
 
-  std::unordered_set<uint64_t> arguments;
+  std::unordered_set<uint64_t> followed;
+  RecentKeys recent;  // Of those, and of buffers that fit their variables.
 };
 
 // Once for each stack, argument and basic type, since all pointers of some frames must be read.
 void CheckAgainstPointers(const ConstBuffer& buffer, const char* name) {
+  auto& [followed, recent] = PerRuntime<Checked>::Get();
   const uint64_t key =
-      Mix(Mix(CurrentStack(), AddressOf(name)), AddressOf(buffer.type().map().element));
-  if (!PerRuntime<Followed>::Get().arguments.insert(key).second) return;
+      KeyOf(CurrentStack(), AddressOf(name), AddressOf(buffer.type().map().element));
+  if (recent.Has(key)) return;
+  recent.Add(key);
+  if (!followed.insert(key).second) return;
   std::optional<Misfit> misfit;
   for (const Found& lead : LeadsTo(buffer.address())) {
     misfit = FindWrongType(lead, buffer);
@@ -77,15 +81,13 @@ void CheckAgainstPointers(const ConstBuffer& buffer, const char* name) {
   if (misfit) ReportMisfit(Kind::kVariableType, name, *misfit);
 }
 
-void OnBuffer(const ConstBuffer& buffer, const char* name) {
-  if (buffer.size() == 0 || !IsGathered()) return;
-  Address first = AddressOf(buffer.first_byte());
-  if (!buffer.is_contiguous())
-    buffer.ForEachRange(0, 1, [&](Bytes byte) { first = AddressOf(byte.data()); });
+// Returns whether it fits.
+[[gnu::noinline]] bool CheckAgainstVariable(const ConstBuffer& buffer, const char* name,
+                                            Address first) {
   const std::optional<Found> found = VariableAt(first);
   if (!found) {
     CheckAgainstPointers(buffer, name);
-    return;
+    return true;
   }
   // A wrong type is the likelier cause of both.
   const std::optional<Misfit> wrong_type = FindWrongType(*found, buffer);
@@ -95,6 +97,24 @@ void OnBuffer(const ConstBuffer& buffer, const char* name) {
   } else if (overrun) {
     ReportMisfit(Kind::kVariableOverrun, name, *overrun);
   }
+  return !wrong_type && !overrun;
+}
+
+void OnBuffer(const ConstBuffer& buffer, const char* name) {
+  if (buffer.size() == 0 || !IsGathered()) return;
+  Address first = AddressOf(buffer.first_byte());
+  if (!buffer.is_contiguous())
+    buffer.ForEachRange(0, 1, [&](Bytes byte) { first = AddressOf(byte.data()); });
+  RecentKeys& recent = PerRuntime<Checked>::Get().recent;
+  const uint64_t key = KeyOf(CurrentStack(), AddressOf(current_call.frame), AddressOf(name), first,
+                             buffer.count(), buffer.type().id());
+  if (recent.Has(key)) return;
+  if (!MayBeInVariable(first)) {
+    CheckAgainstPointers(buffer, name);
+  } else if (!CheckAgainstVariable(buffer, name, first)) {
+    return;
+  }
+  recent.Add(key);
 }
 
 void OnWindow(osc::Window& /*win*/, ConstBytes memory) {

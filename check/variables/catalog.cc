@@ -1,5 +1,6 @@
 #include "check/variables/catalog.h"
 
+#include <dlfcn.h>
 #include <link.h>
 
 #include <algorithm>
@@ -95,11 +96,11 @@ std::optional<Found> StaticAt(Address address) {
 }
 
 const ActiveFrame* FrameAround(Address address) {
-  const std::span<const ActiveFrame> frames = UnwindCurrentCall().frames();
-  const auto frame = std::ranges::find_if(frames, [&](const ActiveFrame& each) {
-    return each.stack_pointer <= address && address < each.callers_stack_pointer;
-  });
-  return frame == frames.end() ? nullptr : &*frame;
+  const std::span<const ActiveFrame> frames = UnwindCurrentCall().frames;
+  for (const ActiveFrame& frame : frames) {
+    if (frame.stack_pointer <= address && address < frame.callers_stack_pointer) return &frame;
+  }
+  return nullptr;
 }
 
 // The program need not have set it.
@@ -119,6 +120,16 @@ std::string Found::Describe() const {
                                    : Cat(variable.name, " (", variable.declared, ")");
 }
 
+bool MayBeInVariable(Address address) {
+  if (FrameAround(address) != nullptr) return true;
+#ifdef DLFO_STRUCT_HAS_EH_DBASE  // From glibc 2.35 on.
+  dl_find_object module;
+  return _dl_find_object(PointerTo(address), &module) == 0;
+#else
+  return true;
+#endif
+}
+
 std::optional<Found> VariableAt(Address address) {
   if (!IsGathered()) return std::nullopt;
   const ActiveFrame* frame = FrameAround(address);
@@ -132,7 +143,7 @@ std::optional<Found> VariableAt(Address address) {
 }
 
 bool IsCallersOwn(const Found& found) {
-  const std::span<const ActiveFrame> frames = UnwindCurrentCall().frames();
+  const std::span<const ActiveFrame> frames = UnwindCurrentCall().frames;
   return !frames.empty() && std::ranges::any_of(VariablesOf(frames[0]), [&](const Variable& each) {
     return !each.is_lead && Locate(each, frames[0]) == found.start;
   });
@@ -147,7 +158,7 @@ bool IsInDescribedFrame(Address address) {
 
 std::vector<Found> LeadsTo(Address address) {
   constexpr size_t kNearest = 4;
-  const std::span<const ActiveFrame> frames = UnwindCurrentCall().frames();
+  const std::span<const ActiveFrame> frames = UnwindCurrentCall().frames;
   std::vector<Found> leads;
   for (size_t i = 0; IsGathered() && leads.empty() && i < std::min(kNearest, frames.size()); ++i) {
     for (const Variable& variable : VariablesOf(frames[i])) {

@@ -19,6 +19,9 @@ struct Found {
   Address start;
 };
 
+// Quick, and false for the heap.
+bool MayBeInVariable(Address address);
+
 // The variable on this thread's stack, or in static memory, that has this byte.
 std::optional<Found> VariableAt(Address address);
 

@@ -11,7 +11,7 @@ namespace {
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local StackScope* innermost = nullptr;
 
-constinit const Unwound kUnknown;
+[[gnu::init_priority(201)]] const Unwound kUnknown;
 
 struct MixedStacks {
   std::unordered_map<std::string, StackId> ids;
@@ -21,7 +21,7 @@ struct MixedStacks {
 [[gnu::init_priority(201)]] MixedStacks mixed;
 
 // The interpreter's own frames vary as it specializes a line, so Python's take their place.
-StackId WithPython(StackId native, const std::string& python_frames) {
+[[gnu::noinline]] StackId WithPython(StackId native, const std::string& python_frames) {
   const auto [entry, is_new] = mixed.ids.try_emplace(python_frames + std::to_string(native));
   if (!is_new) return entry->second;
   if (mixed.interpreter.empty()) mixed.interpreter = python::InterpreterModule();
@@ -42,20 +42,28 @@ StackId WithPython(StackId native, const std::string& python_frames) {
 
 }  // namespace
 
-StackScope::StackScope() {
-  if (python::IsPresent() && !LibraryLock::is_held()) python_frames_ = python::CaptureFrames();
-  outer_ = std::exchange(innermost, this);
+StackScope::StackScope() : outer_(innermost) {
+  if (python::IsPresent() && !LibraryLock::is_held())
+    python_frames_ = std::make_unique<std::string>(python::CaptureFrames());
+  innermost = this;
+  taken_ = nullptr;
 }
 
-StackScope::~StackScope() { innermost = outer_; }
-
-const Unwound& StackScope::Stack() {
-  if (unwound_) return *unwound_;
-  Unwound unwound = Unwind(current_call);
-  if (!python_frames_.empty()) unwound.stack = WithPython(unwound.stack, python_frames_);
-  return unwound_.emplace(std::move(unwound));
+StackScope::~StackScope() {
+  innermost = outer_;
+  taken_ = outer_ != nullptr ? outer_->unwound_.get() : nullptr;
 }
 
-const Unwound& UnwindCurrentCall() { return innermost == nullptr ? kUnknown : innermost->Stack(); }
+const Unwound& StackScope::TakeInnermost() {
+  if (innermost == nullptr) return kUnknown;
+  StackScope& scope = *innermost;
+  scope.unwound_ = Unwind(current_call);
+  if (scope.python_frames_ && !scope.python_frames_->empty()) {
+    const auto with_python = std::make_shared<Unwound>(*scope.unwound_);
+    with_python->stack = WithPython(with_python->stack, *scope.python_frames_);
+    scope.unwound_ = with_python;
+  }
+  return *(taken_ = scope.unwound_.get());
+}
 
 }  // namespace limpid

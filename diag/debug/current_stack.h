@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <string>
 
 #include "base/pinned.h"
@@ -14,17 +14,24 @@ class StackScope : Pinned {
   StackScope();
   ~StackScope();
 
-  // Taken on first use, with the library lock.
-  const Unwound& Stack();
-
  private:
-  std::string python_frames_;
+  friend const Unwound& UnwindCurrentCall();
+
+  static const Unwound& TakeInnermost();
+
+  // The stack of the innermost scope, once it has been taken.
+  [[gnu::tls_model("initial-exec")]] static inline thread_local const Unwound* taken_ = nullptr;
+
+  std::unique_ptr<std::string> python_frames_;
   StackScope* outer_ = nullptr;
-  std::optional<Unwound> unwound_;
+  std::shared_ptr<const Unwound> unwound_;
 };
 
-// Of the calling thread's current call. It is unknown in the library's own threads.
-const Unwound& UnwindCurrentCall();
+// Of the calling thread's current call, taken on first use, with the library lock. It is unknown in
+// the library's own threads.
+inline const Unwound& UnwindCurrentCall() {
+  return StackScope::taken_ != nullptr ? *StackScope::taken_ : StackScope::TakeInnermost();
+}
 inline StackId CurrentStack() { return UnwindCurrentCall().stack; }
 
 }  // namespace limpid

@@ -1,10 +1,13 @@
 #include "diag/debug/unwinder.h"
 
 #include <link.h>
+#include <sys/auxv.h>
 
+#include <array>
 #include <unordered_map>
 #include <vector>
 
+#include "base/recent_keys.h"
 #include "diag/debug/frame_rule.h"
 #include "diag/stack_depot.h"
 
@@ -22,7 +25,11 @@ struct Word {
   Address value;
 };
 
-struct Walk {
+struct Walk : Unwound {
+  bool IsOf(const CallSite& call) const {
+    return frame == call.frame && function == call.function && Recurs();
+  }
+
   // In the order of their reading, so none is read again unless the walk would read it again.
   [[gnu::no_sanitize_address]] bool Recurs() const {
     for (const Word *word = words.data(), *end = word + words.size(); word != end; ++word) {
@@ -37,44 +44,65 @@ struct Walk {
     return words.back().value;
   }
 
-  const void* frame;
-  const char* function;
-  std::vector<Word> words = {};
-  Unwound result = {};
+  const void* frame = nullptr;
+  const char* function = nullptr;
+  std::vector<Word> words;
+  bool is_in_lasting_modules = true;
 };
 
 struct Instruction {
   std::optional<StackDepot::FrameId> frame;  // Nothing outside all modules.
   std::optional<FrameRule> rule;
   Address bias = 0;
+  bool is_in_lasting_module = false;
 };
+
+// The modules that the loader lists before itself came with the program, and are never unloaded.
+bool IsLasting(Address bias) {
+  struct Search {
+    Address bias;
+    Address loader = getauxval(AT_BASE);
+  } search{bias};
+  const auto visit = [](dl_phdr_info* module, size_t /*size*/, void* argument) {
+    const auto& [wanted, loader] = *static_cast<Search*>(argument);
+    return module->dlpi_addr == wanted ? 1 : module->dlpi_addr == loader ? -1 : 0;
+  };
+  return search.loader != 0 && dl_iterate_phdr(visit, &search) == 1;
+}
 
 class Unwinder {
  public:
-  Unwound Unwind(const CallSite& call) {
+  std::shared_ptr<const Unwound> Unwind(const CallSite& call) {
+    const uint64_t key = KeyOf(AddressOf(call.frame), AddressOf(call.return_address));
+    std::shared_ptr<const Walk>& latest = latest_[key >> (64 - kLatestBits)];
+    if (!latest || !latest->is_in_lasting_modules || !latest->IsOf(call)) latest = Find(key, call);
+    return latest;
+  }
+
+ private:
+  static constexpr int kLatestBits = 8;
+  static constexpr size_t kMostSimilar = 32;
+  static constexpr size_t kMostWords = 1 << 18;
+
+  [[gnu::noinline]] std::shared_ptr<const Walk> Find(uint64_t key, const CallSite& call) {
     ForgetIfModulesWereUnloaded();
-    std::vector<Walk>& similar =
-        walks_[AddressOf(call.frame) * 31 + AddressOf(call.return_address)];
-    for (const Walk& walk : similar) {
-      if (walk.frame == call.frame && walk.function == call.function && walk.Recurs())
-        return walk.result;
+    auto& similar = walks_[key];
+    for (const auto& walk : similar) {
+      if (walk->IsOf(call)) return walk;
     }
-    Walk walk{call.frame, call.function};
-    kHasFrameRecords ? FollowRecords(walk) : Follow(walk);
-    const Unwound result = walk.result;
-    kept_words_ += walk.words.size();
+    auto walk = std::make_shared<Walk>();
+    walk->frame = call.frame;
+    walk->function = call.function;
+    kHasFrameRecords ? FollowRecords(*walk) : Follow(*walk);
+    kept_words_ += walk->words.size();
     if (similar.size() == kMostSimilar) similar.erase(similar.begin());
-    similar.push_back(std::move(walk));
+    similar.push_back(walk);
     if (kept_words_ > kMostWords) {
       walks_.clear();
       kept_words_ = 0;
     }
-    return result;
+    return walk;
   }
-
- private:
-  static constexpr size_t kMostSimilar = 32;
-  static constexpr size_t kMostWords = 1 << 18;
 
   // Another module may have taken the addresses.
   void ForgetIfModulesWereUnloaded() {
@@ -98,6 +126,7 @@ class Unwinder {
       std::string& path = paths_[module.bias];
       if (path.empty()) path = CodeAddress::Of(address).module;
       entry->second.bias = module.bias;
+      entry->second.is_in_lasting_module = IsLasting(module.bias);
       entry->second.frame = StackDepot::Get().Intern({path, address - module.bias});
     }
     return entry->second;
@@ -111,13 +140,15 @@ class Unwinder {
     Address record = AddressOf(walk.frame);
     while (true) {
       const Address address = (walk.Read(record + sizeof(Address)) & kWithoutSignature) - 1;
-      const std::optional<StackDepot::FrameId>& frame = Describe(address).frame;
+      const auto& [frame, rule, bias, is_lasting] = Describe(address);
+      walk.is_in_lasting_modules = walk.is_in_lasting_modules && is_lasting;
       const Address next = frame ? walk.Read(record) : 0;
       if (frame) frames_.push_back(*frame);
       if (next <= record || next - record > kLargestFrame || next % sizeof(Address) != 0) break;
       record = next;
     }
-    walk.result = {StackDepot::Get().Intern(walk.function, frames_), record};
+    walk.root = record;
+    walk.stack = StackDepot::Get().Intern(walk.function, frames_);
   }
 
   void Follow(Walk& walk) {
@@ -128,9 +159,10 @@ class Unwinder {
     Address stack_pointer = saved_frame_pointer + 2 * sizeof(Address);
     Address address = walk.Read(stack_pointer - sizeof(Address)) - 1;
     frames_.clear();
-    auto active = std::make_shared<std::vector<ActiveFrame>>();
+
     while (true) {
-      const auto& [frame, rule, bias] = Describe(address);
+      const auto& [frame, rule, bias, is_lasting] = Describe(address);
+      walk.is_in_lasting_modules = walk.is_in_lasting_modules && is_lasting;
       if (frame) frames_.push_back(*frame);
       if (!rule) break;
       Address frame_pointer = 0;
@@ -147,20 +179,21 @@ class Unwinder {
       const Address return_slot = locate(rule->return_address);
       if ((callers <= stack_pointer && !rule->is_signal) || return_slot == 0) break;
       if (frame && !rule->is_signal)
-        active->push_back({*frame, bias, stack_pointer, frame_pointer, callers});
+        walk.frames.push_back({*frame, bias, stack_pointer, frame_pointer, callers});
       // A handler may run on a stack of its own.
-      if (rule->is_signal && walk.result.root == 0) walk.result.root = stack_pointer;
+      if (rule->is_signal && walk.root == 0) walk.root = stack_pointer;
       if (rule->frame_pointer.base != Base::kUnchanged)
         saved_frame_pointer = locate(rule->frame_pointer);
       address = walk.Read(return_slot) - (rule->is_signal ? 0 : 1);
       stack_pointer = callers;
     }
-    if (walk.result.root == 0) walk.result.root = stack_pointer;
-    walk.result.active = std::move(active);
-    walk.result.stack = StackDepot::Get().Intern(walk.function, frames_);
+    if (walk.root == 0) walk.root = stack_pointer;
+
+    walk.stack = StackDepot::Get().Intern(walk.function, frames_);
   }
 
-  std::unordered_map<Address, std::vector<Walk>> walks_;
+  std::array<std::shared_ptr<const Walk>, 1 << kLatestBits> latest_;
+  std::unordered_map<uint64_t, std::vector<std::shared_ptr<const Walk>>> walks_;
   std::unordered_map<Address, Instruction> instructions_;
   std::unordered_map<Address, std::string> paths_;  // By a module's bias.
   std::vector<StackDepot::FrameId> frames_;
@@ -172,8 +205,8 @@ class Unwinder {
 
 }  // namespace
 
-Unwound Unwind(const CallSite& call) {
-  if (call.frame == nullptr) return {};
+std::shared_ptr<const Unwound> Unwind(const CallSite& call) {
+  if (call.frame == nullptr) return std::make_shared<Unwound>();
   return unwinder.Unwind(call);
 }
 

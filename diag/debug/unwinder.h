@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <span>
 #include <vector>
 
 #include "base/bytes.h"
@@ -19,16 +18,11 @@ struct ActiveFrame {
 };
 
 struct Unwound {
-  // Innermost first.
-  std::span<const ActiveFrame> frames() const {
-    return active ? std::span(*active) : std::span<const ActiveFrame>();
-  }
-
   StackId stack = 0;
   // Where the walk ended. The user's frames lie below it, and each thread and coroutine has its
   // own.
   Address root = 0;
-  std::shared_ptr<const std::vector<ActiveFrame>> active = {};
+  std::vector<ActiveFrame> frames = {};  // Innermost first.
 };
 
 // The stack of a call that is under way on this thread. The library lock must be held.
@@ -36,6 +30,6 @@ struct Unwound {
 // A walk is remembered with the words of the stack that it read, and a later call that finds the
 // same words there costs only their comparison. libunwind is not used since Memcheck reports its
 // probes of the stack, and libgcc's unwinder takes over 4 µs for 20 frames.
-Unwound Unwind(const CallSite& call);
+std::shared_ptr<const Unwound> Unwind(const CallSite& call);
 
 }  // namespace limpid

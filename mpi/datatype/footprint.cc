@@ -2,10 +2,6 @@
 
 namespace limpid::mpi {
 
-size_t BufferFootprint::size() const { return buffer_.size(); }
-
-Bytes BufferFootprint::Span() const { return buffer_.Span(); }
-
 void BufferFootprint::ForEach(size_t begin, size_t end, Visitor visit) const {
   if (buffer_.is_contiguous()) {
     if (begin != end) visit({buffer_.first_byte() + begin, end - begin}, begin);

@@ -8,11 +8,11 @@ namespace limpid::mpi {
 // A buffer as the memchecker sees it: exactly its datatype's bytes. Debug build only.
 class BufferFootprint final : public memchecker::Footprint {
  public:
-  explicit BufferFootprint(const ConstBuffer& buffer) : buffer_(buffer), type_(&buffer.type()) {}
+  explicit BufferFootprint(const ConstBuffer& buffer)
+      : Footprint(buffer.Span(), buffer.size(), buffer.is_contiguous()),
+        buffer_(buffer),
+        type_(&buffer.type()) {}
 
-  size_t size() const override;
-  bool is_contiguous() const override { return buffer_.is_contiguous(); }
-  Bytes Span() const override;
   void ForEach(size_t begin, size_t end, Visitor visit) const override;
   void Pack(size_t offset, Bytes out) const override {
     buffer_.Pack(static_cast<Count>(offset), out);

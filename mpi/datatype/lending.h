@@ -29,7 +29,7 @@ class Lent {
   AnyBuffer Lend(const AnyBuffer& buffer, Duration duration) {
     if constexpr (kChecked) {
       state_->reset();
-      if (buffer.size() != 0) {
+      if (buffer.size() != 0 && Loan::HasWork(duration)) {
         auto* state = new State(buffer, duration);  // make_unique would clutter Valgrind's stacks.
         state_->reset(state);
         const Loan& loan = state->loan;

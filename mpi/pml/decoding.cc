@@ -10,35 +10,38 @@ using Headers = btl::Recorder::Headers;
 
 void AddEnvelope(const Envelope& envelope, Headers& headers) {
   constexpr Context kShown = 100'000;  // Enough to tell the communicators of a trace apart.
-  headers.AddField("context", static_cast<int64_t>(envelope.context / kContextsEach % kShown));
-  headers.AddField(IsPointToPoint(envelope.context) ? "tag" : "step", envelope.tag);
+  headers.Add(" context=", static_cast<int64_t>(envelope.context / kContextsEach % kShown));
+  IsPointToPoint(envelope.context) ? headers.Add(" tag=", envelope.tag)
+                                   : headers.Add(" step=", envelope.tag);
 }
 
 void Decode(btl::Tag tag, btl::Reader& reader, Headers& headers) {
-  const auto add_id = [&](const char* name, uint64_t id) {
-    headers.AddField(name, static_cast<int64_t>(id));
-  };
-  if (tag == btl::tags::kEager) AddEnvelope(reader.Read<Envelope>(), headers);
-  if (tag == btl::tags::kData) add_id("receive", reader.Read<wire::Data>().id);
-  if (tag == btl::tags::kHead) add_id("send", reader.Read<wire::Data>().id);
-  if (tag == btl::tags::kCancel) add_id("send", reader.Read<uint32_t>());
-  if (tag == btl::tags::kThrottle) add_id("on", reader.Read<uint32_t>());
+  if (tag == btl::tags::kEager) {
+    AddEnvelope(reader.Read<Envelope>(), headers);
+    return;
+  }
+  if (tag == btl::tags::kData)
+    headers.Add(" receive=", static_cast<int64_t>(reader.Read<wire::Data>().id));
+  if (tag == btl::tags::kHead)
+    headers.Add(" send=", static_cast<int64_t>(reader.Read<wire::Data>().id));
+  if (tag == btl::tags::kCancel) headers.Add(" send=", reader.Read<uint32_t>());
+  if (tag == btl::tags::kThrottle) headers.Add(" on=", reader.Read<uint32_t>());
   if (tag == btl::tags::kOffer) {
     const auto offer = reader.Read<wire::Offer>();
     AddEnvelope(offer.envelope, headers);
-    headers.AddField("bytes", offer.size);
-    add_id("send", offer.send_id);
+    headers.Add(" bytes=", offer.size);
+    headers.Add(" send=", offer.send_id);
   }
   if (tag == btl::tags::kClearToSend) {
     const auto clear = reader.Read<wire::ClearToSend>();
-    add_id("send", clear.send_id);
-    add_id("receive", clear.receive_id);
-    headers.AddField("bytes", clear.size);
+    headers.Add(" send=", clear.send_id);
+    headers.Add(" receive=", clear.receive_id);
+    headers.Add(" bytes=", clear.size);
   }
   if (tag == btl::tags::kDone) {
     const auto done = reader.Read<wire::Done>();
-    add_id("send", done.send_id);
-    if (done.was_cancelled != 0) headers.AddField("cancelled", "yes");
+    headers.Add(" send=", done.send_id);
+    if (done.was_cancelled != 0) headers.Add(" cancelled=yes");
   }
 }
 

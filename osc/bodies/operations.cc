@@ -1,4 +1,5 @@
 #include <array>
+#include <optional>
 
 #include "mpi/api/arguments.h"
 #include "mpi/api/one_sided.h"
@@ -101,6 +102,8 @@ Issued Issue(Window& win, Access access, [[maybe_unused]] bool has_request,
   win.epochs.NoteAccess(access.rank);
   if (kChecked || win.memory.direct() == nullptr) runtime().network.Poll();
   if (access.size == 0) return {};
+  std::optional<btl::Progress::Attendance> attendance;
+  if (access.size > Count{osc::kMaxChunk}) attendance.emplace(runtime().progress);
   if constexpr (kChecked) {
     if (!loans) {
       osc::events::operand_given(win, access.operand);

@@ -1,5 +1,8 @@
 #include "osc/frag/decoding.h"
 
+#include <array>
+#include <optional>
+
 #include "osc/target_lock.h"
 
 namespace limpid::osc {
@@ -7,49 +10,55 @@ namespace {
 
 using Headers = btl::Recorder::Headers;
 
-const char* NameOf(const Effect& effect) {
-  if (effect.kind == Effect::Kind::kPut) return "put";
-  if (effect.kind == Effect::Kind::kGet) return "get";
-  if (effect.kind == Effect::Kind::kCompareAndSwap) return "swap";
-  return effect.fetches != 0 ? "fetch" : "accumulate";
+std::string_view NameOf(const Effect& effect) {
+  static constexpr std::array<std::string_view, 5> kNames{"put", "get", "accumulate", "swap",
+                                                          "fetch"};
+  const bool is_fetch = effect.kind == Effect::Kind::kAccumulate && effect.fetches != 0;
+  return kNames[is_fetch ? kNames.size() - 1 : static_cast<size_t>(effect.kind) % 4];
+}
+
+struct Decoded {
+  std::string_view name;
+  std::optional<uint32_t> epoch = {};  // Of an access.
+};
+
+[[gnu::always_inline]] inline Decoded DecodeRecord(btl::Reader& reader) {
+  static constexpr std::array<std::string_view, 8> kNames{"",     "type",   "forget", "flush",
+                                                          "lock", "insist", "unlock", "note"};
+  const auto record = reader.Read<wire::Record>();
+  if (record == wire::Record::kAccess) {
+    const auto access = reader.Read<wire::Access>();
+    const auto annotation = reader.Read<Annotation>();
+    reader.Take(access.effect.OperandSize(access.size));
+    return {NameOf(access.effect), annotation.epoch};
+  }
+  if (static_cast<size_t>(record) >= kNames.size()) Fail("an unknown record");
+  if (record == wire::Record::kTypePart) reader.Take(reader.Read<wire::TypePart>().size);
+  if (record == wire::Record::kLock) reader.Read<LockType>();
+  if (record == wire::Record::kNote) reader.Take(reader.Read<uint16_t>());
+  return {kNames[static_cast<size_t>(record)]};
 }
 
 // The epoch of the first access, and then each run of records of one kind.
-void DecodeRecords(btl::Reader& reader, Headers& headers) {
-  ShortText<100> list;
-  std::string_view last;
-  int64_t repeats = 0;
-  const auto end_run = [&] {
-    if (repeats <= 1) return;
-    list.Add("*");
-    list.Add(repeats);
-  };
-  bool has_access = false;
-  while (!reader.empty()) {
-    constexpr std::array kNames{"", "type", "forget", "flush", "lock", "insist", "unlock", "note"};
-    const auto record = reader.Read<wire::Record>();
-    if (static_cast<size_t>(record) >= kNames.size()) Fail("an unknown record");
-    std::string_view name = kNames[static_cast<size_t>(record)];
-    if (record == wire::Record::kTypePart) reader.Take(reader.Read<wire::TypePart>().size);
-    if (record == wire::Record::kLock) reader.Read<LockType>();
-    if (record == wire::Record::kNote) reader.Take(reader.Read<uint16_t>());
-    if (record == wire::Record::kAccess) {
-      const auto access = reader.Read<wire::Access>();
-      const auto annotation = reader.Read<Annotation>();
-      reader.Take(access.effect.OperandSize(access.size));
-      if (!std::exchange(has_access, true)) headers.AddField("epoch", int64_t{annotation.epoch});
-      name = NameOf(access.effect);
+void DecodeRecords(btl::Reader reader, Headers& headers) {
+  for (btl::Reader ahead = reader; !ahead.empty();) {
+    if (const std::optional<uint32_t> epoch = DecodeRecord(ahead).epoch) {
+      headers.Add(" epoch=", *epoch);
+      break;
     }
-    if (name != last) {
-      end_run();
-      list.Add(repeats == 0 ? "" : ",");
-      list.Add(last = name);
-      repeats = 0;
-    }
-    ++repeats;
   }
-  end_run();
-  headers.AddField("records", list.view());
+  headers.Add(" records=");
+  const char* last = nullptr;
+  int64_t repeats = 0;
+  for (; !reader.empty(); ++repeats) {
+    const std::string_view name = DecodeRecord(reader).name;
+    if (name.data() == last) continue;
+    if (repeats > 1) headers.Add("*", repeats);
+    if (std::exchange(repeats, 0) != 0) headers.Add(",");
+    headers.Add(name);
+    last = name.data();
+  }
+  if (repeats > 1) headers.Add("*", repeats);
 }
 
 void Decode(btl::Tag tag, btl::Reader& reader, Headers& headers) {
@@ -69,18 +78,17 @@ void NameFragments() {
 }
 
 void AddWindow(const wire::Header& header, Headers& headers) {
-  headers.AddField("window", int64_t{header.name.serial});
-  if (header.name.leader == 0) return;
-  headers.Add("@");
-  headers.Add(int64_t{header.name.leader});
+  headers.Add(" window=", header.name.serial);
+  if (header.name.leader != 0) headers.Add("@", header.name.leader);
 }
 
 void AddAccess(const wire::Access& access, const Annotation& annotation, Headers& headers) {
-  headers.AddField("epoch", int64_t{annotation.epoch});
-  headers.AddField("access", NameOf(access.effect));
-  headers.AddField("at", static_cast<int64_t>(access.displacement));
-  headers.AddField("bytes", int64_t{access.size});
-  if (access.offset != 0) headers.AddField("offset", access.offset);
+  headers.Add(" epoch=", annotation.epoch);
+  headers.Add(" access=");
+  headers.Add(NameOf(access.effect));
+  headers.Add(" at=", static_cast<int64_t>(access.displacement));
+  headers.Add(" bytes=", access.size);
+  if (access.offset != 0) headers.Add(" offset=", access.offset);
 }
 
 }  // namespace limpid::osc

@@ -89,7 +89,7 @@ void FragmentEngine::OnFragment(int source, int sender, btl::Tag tag, btl::Reade
   }
   switch (tag) {
     case btl::tags::kRecords:
-      target_.OnRecords(sender, ChannelTo(sender), reader);
+      target_.OnRecords(sender, [&] { return ChannelTo(sender); }, reader);
       break;
     case btl::tags::kReply:
       OutboxFor(sender).OnReply(reader.rest());
@@ -101,7 +101,7 @@ void FragmentEngine::OnFragment(int source, int sender, btl::Tag tag, btl::Reade
       events::target_note_arrived(reader.rest());
       break;
     default:
-      OutboxFor(sender).lock_granted = true;
+      OutboxFor(sender).OnGrant();
   }
 }
 
@@ -113,6 +113,7 @@ Channel FragmentEngine::ChannelTo(int rank) const {
 }
 
 Outbox& FragmentEngine::OutboxFor(int target) {
+  if (const auto known = outboxes_.find(target); known != outboxes_.end()) return known->second;
   return outboxes_.try_emplace(target, ChannelTo(target), mpi::runtime().network.pool())
       .first->second;
 }

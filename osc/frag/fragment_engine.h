@@ -48,7 +48,7 @@ class FragmentEngine final : public Engine {
   void CompleteLocally(RankSpan targets) override;
   void CompleteRemotely(RankSpan targets) override;
   void RequestLock(int target, LockType type) override;
-  bool IsLockGranted(int target) override { return OutboxFor(target).lock_granted; }
+  bool IsLockGranted(int target) override { return OutboxFor(target).is_lock_granted(); }
   void InsistOnLock(int target) override;
   void ReleaseLock(int target, LockType /*type*/) override { OutboxFor(target).AddUnlock(); }
 

@@ -4,7 +4,6 @@
 
 #include "btl/debug/instruments.h"
 #include "mpi/datatype/layout_description.h"
-#include "osc/frag/decoding.h"
 
 namespace limpid::osc {
 namespace {
@@ -37,11 +36,7 @@ void Outbox::AddAccess(const Access& access, Count offset, size_t size) {
   if constexpr (kChecked) operand = btl::WriteHeader(operand, *access.annotation);
   if (operand_size != 0) access.operand.Pack(offset, {operand, operand_size});
   if constexpr (kChecked) {
-    life_->size = static_cast<uint32_t>(sizeof(wire::Header) + used_);
-    life_->headers = {};
-    AddWindow(channel_.header, life_->headers);
-    osc::AddAccess(piece, *access.annotation, life_->headers);
-    btl::Instruments::Get().recorder.Note(*life_, TraceEvent::Stage::kPacked);
+    if (btl::Instruments::Get().recorder.follows_lives()) NotePacked(piece, *access.annotation);
   }
   unconfirmed_ = true;
   if (access.effect.fetches != 0)
@@ -49,8 +44,8 @@ void Outbox::AddAccess(const Access& access, Count offset, size_t size) {
 }
 
 void Outbox::AddLock(LockType type) {
-  lock_granted = false;
   btl::WriteHeader(Append(wire::Record::kLock, sizeof type), type);
+  awaits_grant_ = asks_for_answer_ = true;
 }
 
 void Outbox::AddNote(ConstBytes note, bool confirms) {
@@ -74,9 +69,13 @@ void Outbox::AskForConfirmation() {
 
 void Outbox::Push() {
   if (used_ == 0) return;
-  if constexpr (kChecked) btl::Instruments::Get().recorder.HandOver(*life_);
+  if constexpr (kChecked) {
+    if (btl::Instruments::Get().recorder.follows_lives())
+      btl::Instruments::Get().recorder.HandOver(*life_);
+  }
   channel_.Send(btl::tags::kRecords, used_,
                 [&](Bytes to) { CopyBytes(to.data(), records_.bytes().first(used_)); });
+  if (std::exchange(asks_for_answer_, false)) question_ = channel_.endpoint.urgent_fragments();
   records_ = btl::Fragment();
   used_ = 0;
 }
@@ -95,6 +94,16 @@ void Outbox::OnReply(ConstBytes data) {
   expected_bytes_ -= expected.size;
   expected_.pop_front();
   ++replies_received_;
+  NoteAnswer();
+}
+
+void Outbox::OnGrant() {
+  awaits_grant_ = false;
+  NoteAnswer();
+}
+
+void Outbox::NoteAnswer() {
+  if (expected_.empty() && !awaits_grant_) channel_.endpoint.NoteAnswerTo(question_);
 }
 
 std::byte* Outbox::Append(wire::Record record, size_t size) {
@@ -102,11 +111,7 @@ std::byte* Outbox::Append(wire::Record record, size_t size) {
   if (used_ == 0) {
     records_ = btl::Fragment(pool_, kCapacity);
     if constexpr (kChecked) {
-      btl::Recorder& recorder = btl::Instruments::Get().recorder;
-      *life_ = recorder.Begin(false, channel_.peer, btl::tags::kRecords, kCapacity);
-      AddWindow(channel_.header, life_->headers);
-      recorder.Note(*life_, TraceEvent::Stage::kAllocated);
-      if (memchecker::Tracking()) records_.SetHistory(*life_);
+      if (btl::Instruments::Get().recorder.follows_lives()) BeginLife();
     }
   }
   std::byte* room = btl::WriteHeader(records_.data() + used_, record);
@@ -117,6 +122,7 @@ std::byte* Outbox::Append(wire::Record record, size_t size) {
 void Outbox::Expect(Expected expected) {
   expected_bytes_ += expected.size;
   expected_.push_back(std::move(expected));
+  asks_for_answer_ = true;
   unconfirmed_ = false;
 }
 

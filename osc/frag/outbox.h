@@ -34,8 +34,10 @@ class Outbox : Pinned {
   bool HasReceived(Engine::Ticket replies) const { return replies_received_ >= replies; }
 
   void OnReply(ConstBytes data);
+  void OnGrant();
 
-  bool lock_granted = false;
+  bool is_lock_granted() const { return !awaits_grant_; }
+
   bool rejected = false;
 
  private:
@@ -50,7 +52,13 @@ class Outbox : Pinned {
   std::byte* Append(wire::Record record, size_t size);
 
   void Expect(Expected expected);
+  void NoteAnswer();
   void Teach(const mpi::Datatype& type);
+
+  // Debug build only.
+
+  void BeginLife();
+  void NotePacked(const wire::Access& piece, const Annotation& annotation);
 
   const Channel channel_;
   btl::FragmentPool& pool_;
@@ -61,6 +69,9 @@ class Outbox : Pinned {
   size_t expected_bytes_ = 0;
   Engine::Ticket replies_received_ = 0;
   bool unconfirmed_ = false;
+  bool awaits_grant_ = false;
+  bool asks_for_answer_ = false;  // Whether `records_` does.
+  int64_t question_ = 0;          // The endpoint's number for the latest fragment that did.
 
   [[no_unique_address]] CheckedOnly<TraceEvent> life_;  // Of `records_`.
 

@@ -12,8 +12,10 @@ void Target::About(const Origin& origin, const Announce& announce) {
   }
 }
 
-void Target::OnRecords(int origin_rank, const Channel& channel, btl::Reader& reader) {
-  Origin& origin = origins_.try_emplace(origin_rank, channel).first->second;
+void Target::OnRecords(int origin_rank, FunctionRef<Channel()> channel, btl::Reader& reader) {
+  auto known = origins_.find(origin_rank);
+  if (known == origins_.end()) known = origins_.try_emplace(origin_rank, channel()).first;
+  Origin& origin = known->second;
   while (!reader.empty()) {
     switch (const auto record = reader.Read<wire::Record>()) {
       case wire::Record::kAccess:
@@ -26,7 +28,7 @@ void Target::OnRecords(int origin_rank, const Channel& channel, btl::Reader& rea
         origin.types.clear();
         break;
       case wire::Record::kFlush:
-        channel.Send(btl::tags::kReply);
+        origin.channel.Send(btl::tags::kReply);
         break;
       case wire::Record::kLock:
         OnLock(origin, reader.Read<LockType>());
@@ -79,11 +81,9 @@ void Target::OnAccess(Origin& origin, btl::Reader& reader) {
   if (!applied) {
     origin.channel.Send(btl::tags::kRejected);
   } else if constexpr (kChecked) {
-    const auto ranges = [&](FunctionRef<void(Bytes)> visit) {
-      memory.ForEachRange(access.offset, access.size, visit);
-    };
     About(origin, [&](const events::Origin& sender) {
-      events::Arrival arrival{sender, effect, annotation, ranges, operand};
+      events::Arrival arrival{sender,        effect,      annotation, memory,
+                              access.offset, access.size, operand};
       events::access_arrived(arrival);
       applied = !arrival.is_refused;
       if (!applied) return;

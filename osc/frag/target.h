@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <map>
 #include <optional>
 #include <unordered_map>
 #include <vector>
@@ -16,7 +17,7 @@ class Target : Pinned {
  public:
   explicit Target(Exposure& exposure) : exposure_(exposure) {}
 
-  void OnRecords(int origin_rank, const Channel& channel, btl::Reader& reader);
+  void OnRecords(int origin_rank, FunctionRef<Channel()> channel, btl::Reader& reader);
 
  private:
   struct Origin {
@@ -42,7 +43,7 @@ class Target : Pinned {
   void GrantLocks();
 
   Exposure& exposure_;
-  std::unordered_map<int, Origin> origins_;
+  std::map<int, Origin> origins_;
 
   TargetLock lock_;
   std::list<Origin*> waiting_;

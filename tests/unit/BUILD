@@ -14,6 +14,7 @@ load("//bazel:defs.bzl", "COPTS")
     ("base", "//base"),
     ("job", "//job"),
     ("diag", "//diag:diag_debug"),
+    ("memchecker", "//memchecker:memchecker_debug"),
     ("btl", "//btl"),
     ("mpi", "//mpi/coll"),
     ("osc", "//osc"),

@@ -15,6 +15,10 @@ class Silence(ReportCase):
             self.assert_clean(job)
         self.assertIn("not checked: accesses to a pending buffer, after its pages", job.stderr)
 
+    def test_a_window_that_is_protected_between_its_epochs(self):
+        program = compile_program("tests/verdict/programs/protected_window.c", "-I.")
+        self.assert_clean(checked("--check", "-n", 2, program))
+
     def test_coroutines_whose_stacks_lie_in_a_frame(self):
         self.assert_clean(checked("--check", "-n", 2, INNOCENT, "coroutines"))
 

@@ -17,7 +17,7 @@ Use Access(int rank, Effect effect, VectorClock::Time completed = VectorClock::k
   return {.rank = rank,
           .effect = effect,
           .element_size = 4,
-          .completed = std::make_shared<Completion>(Moment{rank, completed})};
+          .completed = mpi::Make<Completion>(Moment{rank, completed})};
 }
 
 constexpr Effect kPut{Effect::Kind::kPut};
@@ -36,7 +36,7 @@ struct History : AccessHistory {
   // Returns where it races.
   Offsets Add(Address start, size_t size, const Use& use, const VectorClock& clock = {}) {
     Offsets races;
-    AccessHistory::Add(BytesAt(kBase + start, size), use, clock,
+    AccessHistory::Add(mpi::Blocks::Of(BytesAt(kBase + start, size)), use, clock,
                        [&](const Use&, const Use&, Address at) { races.push_back(at - kBase); });
     return races;
   }
@@ -105,11 +105,25 @@ TEST(AccessHistory, ARaceIsCertainIfNothingCouldHaveOrderedIt) {
 
 TEST(AccessHistory, ItsSizeFollowsTheWindowAndNotTheRunTime) {
   History history;
-  for (VectorClock::Time time = 1; time <= 1000; ++time)
-    history.Add(Address{time} % 4 * 8, 8, Access(1, kGet, time));
-  EXPECT_EQ(history.segments(), 4U);
+  const auto memory_after = [&](VectorClock::Time first, VectorClock::Time last) {
+    for (VectorClock::Time time = first; time <= last; ++time)
+      history.Add(Address{time} % 4 * 8, 8, Access(1, kGet, time));
+    return history.memory();
+  };
+  const size_t early = memory_after(1, 10);
+  EXPECT_EQ(memory_after(11, 1000), early);
   EXPECT_EQ(history.Add(0, 32, Access(2, kPut)).size(), 4U);
-  EXPECT_EQ(history.segments(), 1U);
+}
+
+TEST(AccessHistory, AnArrayThatIsFilledPieceByPieceTakesNoMoreThanAtOnce) {
+  History at_once;
+  at_once.Add(0, 8192, Access(1, kPut));
+  History by_piece;
+  const Use put = Access(1, kPut);
+  for (Address start = 0; start < 8192; start += 8) by_piece.Add(start, 8, put);
+  EXPECT_EQ(by_piece.memory(), at_once.memory());
+  by_piece.Forget(BytesAt(kBase, 8192));
+  EXPECT_EQ(by_piece.memory(), 0U);
 }
 
 TEST(AccessHistory, ItForgetsExactlyWhatItIsTold) {
@@ -117,17 +131,17 @@ TEST(AccessHistory, ItForgetsExactlyWhatItIsTold) {
   history.Add(0, 12, Access(1, kPut));
   history.Add(20, 4, Access(1, kPut, 1));
   history.Forget(BytesAt(kBase + 4, 4));
-  history.ShrinkTo(2);
+  history.ShrinkTo(history.memory());
   EXPECT_EQ(history.Add(0, 24, Access(2, kGet)), (Offsets{0, 8}));
 }
 
-TEST(AccessHistory, AFilledArrayTakesNoSegmentsAndKeepsItsUnchangedBytes) {
+TEST(AccessHistory, AFilledArrayTakesLittleRoomAndKeepsItsUnchangedBytes) {
   std::vector<std::byte> doubles(8000);
   for (size_t byte = 7; byte < doubles.size(); byte += 8) doubles[byte] = std::byte{1};
   History history;
   history.Store(0, doubles, OwnStore(1));
   EXPECT_EQ(history.Add(0, 8000, Access(1, kGet), After(kTarget, 1)), Offsets{});
-  EXPECT_EQ(history.segments(), 1U);
+  EXPECT_LT(history.memory(), 2000U);
   EXPECT_EQ(history.Add(4000, 7, Access(2, kGet)), Offsets{});
   EXPECT_EQ(history.Add(4000, 4000, Access(2, kGet)), Offsets{4007});
 }
@@ -169,6 +183,16 @@ TEST(AccessHistory, StoresRaceExactlyInTheBytesThatTheyChanged) {
       ASSERT_TRUE(std::ranges::includes(racing, std::set(found.begin(), found.end()))) << seed;
       clocks[rank].Raise(rank, time);
     }
+  }
+}
+
+TEST(AccessHistory, BlocksThatOverlapRaceWithThemselves) {
+  for (const mpi::Count stride : {-8, -4, 0, 4, 8}) {
+    History history;
+    bool races = false;
+    history.AccessHistory::Add({kBase, 3, stride, 8}, Access(1, kPut), {},
+                               [&](const Use&, const Use&, Address) { races = true; });
+    EXPECT_EQ(races, std::abs(stride) < 8) << stride;
   }
 }
 

@@ -15,7 +15,7 @@ std::vector<uint64_t> expected;  // The calls that are under way, outermost firs
 // As an entry point of the library does.
 [[gnu::noinline]] StackId Enter() {
   expected.push_back(CodeAddress::OfCall(__builtin_return_address(0)).offset);
-  return Unwind({"MPI_Send", __builtin_return_address(0), __builtin_frame_address(0)}).stack;
+  return Unwind({"MPI_Send", __builtin_return_address(0), __builtin_frame_address(0)})->stack;
 }
 
 // Each digit of `path` chooses a call site and the size of a frame.

@@ -37,7 +37,7 @@ std::string Arguments(const TraceEvent& event) {
       Cat(R"({"stage":")", event.StageName(), R"(","fragment":)", event.fragment, R"(,"sequence":)",
           event.sequence, event.is_incoming ? R"(,"from":)" : R"(,"to":)", event.peer,
           R"(,"size":)", event.size, R"(,"call":")", Plain(event.call.view()), "\"");
-  const std::string headers = Plain(event.headers.view());
+  const std::string headers = Plain(event.headers.Spelled().view());
   for (const std::string_view field : Split(headers, ' ')) {
     const size_t equals = field.find('=');
     if (equals != std::string_view::npos)
