@@ -38,6 +38,12 @@ SELDOM_RUN = select({
     ],
 })
 
+# For debug code whose loops should not take an element at a time.
+VECTORIZED = select({
+    "//bazel:clang": [],
+    "//conditions:default": ["-ftree-loop-vectorize", "-fvect-cost-model=cheap"],
+})
+
 # For generated code, whose lines nobody reads.
 NO_LINES = ["-g0"]
 

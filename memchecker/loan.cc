@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "diag/code_address.h"
 #include "diag/debug/reporter.h"
 #include "memchecker/guard_description.h"
 #include "memchecker/shadow.h"
@@ -34,6 +35,25 @@ bool Demand(const Footprint& footprint, bool (*ask)(ConstBytes), bool (*require)
   require(failed);
   return false;
 }
+
+// From this size on, what a receive's idle room costs under Memcheck is worth saving.
+constexpr size_t kRoomy = 256 << 10;
+
+// Within one heap block, or the static memory of one module.
+bool IsSurelyMapped(ConstBytes range) {
+  const Address first = AddressOf(range.data());
+  if (!IsAddressable(range.first(1))) return false;
+  if (const LoadedModule module = ModuleAt(first); module.name != nullptr)
+    return ModuleAt(first + range.size() - 1).name == module.name;
+  const ConstBytes block = Lifetime(first).HeapBlock();
+  return !block.empty() && range.end() <= block.end();
+}
+
+// Memcheck marks all of a block when it is allocated, and again when it is freed.
+struct {
+  std::shared_ptr<std::byte[]> storage;
+  size_t size = 0;
+} roomy_stand_in;
 
 // Copies up to the first byte that is not the user's: that one has been reported already.
 size_t UsablePrefix(ConstBytes range, bool known_addressable) {
@@ -84,10 +104,15 @@ void CompareAll(const Footprint& footprint, ConstBytes before, ChangedBytes& dif
 
 Loan::Loan(const Footprint& footprint, Duration duration, bool writes) : footprint_(footprint) {
   const bool overlaps = ReportOverlap(writes);
+  const bool will_poison = Tracking() && writes && duration == Duration::kPending;
   if (overlaps) {
     addressable_ = !Guarding();
+  } else if (will_poison && footprint.is_contiguous() && footprint.size() >= kRoomy &&
+             IsSurelyMapped(footprint.Span())) {
+    const Inspection found = InspectByLoading(footprint.Span());
+    addressable_ = found.is_addressable;
+    was_defined_ = found.is_defined;
   } else {
-    const bool will_poison = Tracking() && writes && duration == Duration::kPending;
     was_defined_ = !will_poison || AllRanges(footprint, IsDefined);
     // What is defined is addressable, which spares a second scan.
     addressable_ =
@@ -247,8 +272,20 @@ void ReadLoan::Waive() {
 
 WriteLoan::WriteLoan(const Footprint& footprint, Duration duration)
     : Loan(footprint, duration, true) {
-  if (needs_stand_in(duration)) MakeStandIn();
+  if (needs_stand_in(duration) && !TryReuseStandIn()) MakeStandIn();
   if (Guarding() && lifetime_) Poison();
+}
+
+bool WriteLoan::TryReuseStandIn() {
+  constexpr size_t kLargestKept = 64 << 20;
+  const size_t size = footprint_.size();
+  if (!Tracking() || size < kRoomy || size > kLargestKept || roomy_stand_in.storage.use_count() > 1)
+    return false;
+  if (roomy_stand_in.size < size)
+    roomy_stand_in = {std::make_shared_for_overwrite<std::byte[]>(size), size};
+  storage_ = roomy_stand_in.storage;
+  stand_in_ = {storage_.get(), size};
+  return true;
 }
 
 void WriteLoan::Poison() {

@@ -147,6 +147,7 @@ class WriteLoan : public Loan {
   bool Deliver(size_t size);
 
  private:
+  bool TryReuseStandIn();
   void Poison();
   bool WasReplaced() const;
   bool ClaimOriginInPlace(size_t size) const;

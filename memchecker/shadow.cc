@@ -87,6 +87,27 @@ bool RequireAddressable(ConstBytes bytes) {
   return false;
 }
 
+// Memcheck's requests look at a byte at a time, and its loads at a word. An undefined bit of any
+// word leaves one in their sum.
+Inspection InspectByLoading(ConstBytes bytes) {
+  constexpr size_t kRound = 16 << 10;
+  const Address first = RoundUp(AddressOf(bytes.data()), sizeof(uint64_t));
+  const ConstBytes head = bytes.first(std::min(bytes.size(), first - AddressOf(bytes.data())));
+  const ConstBytes tail = bytes.last((bytes.size() - head.size()) % kRound);
+  if (!RequireAddressable(head) || !RequireAddressable(tail)) return {false, false};
+  const unsigned errors = VALGRIND_COUNT_ERRORS;
+  uint64_t sum = 0;
+  for (Address round = first; round != AddressOf(tail.data()); round += kRound) {
+    const auto* words = reinterpret_cast<const uint64_t*>(round);
+    for (size_t i = 0; i < kRound / sizeof sum; i += 4)
+      sum ^= words[i] ^ words[i + 1] ^ words[i + 2] ^ words[i + 3];
+    if (VALGRIND_COUNT_ERRORS != errors) return {false, false};
+    // So does a word that is only partly addressable.
+    if (!IsDefined(BytesOf(sum))) return {RequireAddressable(bytes), false};
+  }
+  return {true, IsDefined(head) && IsDefined(tail)};
+}
+
 void RequireDefinedArgument(Bytes copy) {
   // Most are a word or less, and every call has some.
   uint64_t bits = 0;

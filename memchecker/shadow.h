@@ -35,6 +35,14 @@ inline bool IsAddressable(ConstBytes bytes) { return AddressablePrefix(bytes) ==
 bool RequireDefined(ConstBytes bytes, const char* doubt = "");  // As a Finding has it.
 bool RequireAddressable(ConstBytes bytes);
 
+// RequireAddressable and IsDefined in one pass, at twice the speed of either, for memory that is
+// known to be mapped. Valgrind reports a byte that is not addressable as a load.
+struct Inspection {
+  bool is_addressable;
+  bool is_defined;
+};
+Inspection InspectByLoading(ConstBytes bytes);
+
 // Reports the library's own copy of an argument if it is undefined, and then defines it, so that
 // one mistake makes one report.
 void RequireDefinedArgument(Bytes copy);

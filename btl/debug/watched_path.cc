@@ -72,7 +72,8 @@ std::unique_ptr<TraceEvent> Endpoint::BeginQueuedLife(Tag tag, const Fragment& f
   return life;
 }
 
-void Network::DispatchWatched(int source, Tag tag, ConstBytes record) {
+// A debugger can stop here.
+[[gnu::noinline]] void Network::DispatchWatched(int source, Tag tag, ConstBytes record) {
   Recorder& recorder = Instruments::Get().recorder;
   if (recorder.follows_lives() || (tag & kShadowFollows) != 0) {
     DispatchWithLife(source, tag, record);
