@@ -20,7 +20,7 @@ constexpr size_t kLargestCopied = 1 << 20;
 // some.
 constexpr int64_t kComparedPerRelease = 4096;
 constexpr int64_t kFirstComparisons = 16;
-constexpr int64_t kComparedInRun = 256;  // In its place, for a call right after an access.
+constexpr int64_t kComparedInRun = 256;  // In its place, for an access right after another.
 
 // A window is compared at this many releases after its last use, and for longer only if few are.
 constexpr int kReleasesUntilIdle = 16;
@@ -35,6 +35,7 @@ struct Finders {
   ByteArray scratch{64 << 10};
   uint64_t calls = 0;
   uint64_t latest_access = 0;  // Among those.
+  bool is_in_run = false;      // Whether that call followed another access.
   uint64_t deliveries = 0;     // Of accesses' results.
 };
 
@@ -95,8 +96,8 @@ class StoreFinder : Pinned {
       return;
     }
     const Finders& all = PerRuntime<Finders>::Get();
-    const bool is_in_run =
-        all.latest_access + 1 == all.calls && std::ssize(memory_) > kComparedPerRelease;
+    const bool is_in_run = all.is_in_run && all.latest_access == all.calls &&
+                           std::ssize(memory_) > kComparedPerRelease;
     credit_ += is_in_run ? kComparedInRun : kComparedPerRelease;
     if (credit_ >= std::ssize(memory_)) {
       credit_ -= std::ssize(memory_);
@@ -107,8 +108,8 @@ class StoreFinder : Pinned {
   }
 
   void OnAccess(std::span<const mpi::Blocks> places) {
-    constexpr mpi::Count kNarrowGap =
-        256;  // Quicker to compare than to skip, and less than a page.
+    // Quicker to compare than to skip, and less than a page.
+    constexpr mpi::Count kNarrowGap = 256;
     if (memchecker::Watching()) return;
     if (!std::exchange(was_accessed_, true)) NoteLimits();
     NoteUse();
@@ -267,9 +268,9 @@ void OnFenceLeft(osc::Window& win) {
   osc::events::exposure_opened.Subscribe([](osc::Exposure& exposure) { FinderOf(exposure); });
   osc::events::window_created.Subscribe(OnWindow);
   mpi::events::call_admitted.Subscribe([] { ++PerRuntime<Finders>::Get().calls; });
-  osc::events::access_issued.Subscribe([](osc::Window&, const osc::Access&) {
+  osc::events::operand_given.Subscribe([](osc::Window&, const mpi::ConstBuffer&) {
     Finders& all = PerRuntime<Finders>::Get();
-    all.latest_access = all.calls;
+    all.is_in_run = std::exchange(all.latest_access, all.calls) + 1 == all.calls;
   });
   osc::events::result_delivered.Subscribe([] { ++PerRuntime<Finders>::Get().deliveries; });
   releasing.Subscribe([] {
