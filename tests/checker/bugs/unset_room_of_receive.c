@@ -6,7 +6,7 @@
 #include "tests/checker/case.h"
 
 static void Run(void) {
-  int* room = Fresh(kLarge);  // [made]
+  int* room = malloc(kLarge * sizeof(int));  // [made]
   memset(room, 0, kLarge / 2 * sizeof(int));
   memset(room + kLarge / 2 + bug, 0, (kLarge / 2 - bug) * sizeof(int));
   for (int round = 0; round < 2; ++round) {
