@@ -1,6 +1,6 @@
 // The shared libraries' own operator new. Most blocks live for one call or one request, so those
 // that are freed under the library lock are kept for the next, by size. All come from malloc, and
-// none is kept under Valgrind or a sanitizer, which must see each.
+// the debug build keeps none under the tools that must see each.
 
 #include <malloc.h>
 
